@@ -1,0 +1,73 @@
+//! The tables that shape the whole server. They are read once, at start.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{Size, Span};
+
+const fn count(n: u32) -> NonZeroU32 {
+    NonZeroU32::new(n).expect("a default is not zero")
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Server {
+    pub calls: NonZeroU32,
+    pub calls_per_component: NonZeroU32,
+    pub queue: NonZeroU32,
+    pub kept_instances: NonZeroU32,
+    /// Guest memory, all instances together.
+    pub memory: Size,
+    pub request: Size,
+    pub compile_timeout: Span,
+    /// Holds the key that seals a call's state. Replicas need the same one.
+    pub sealing_key_file: Option<PathBuf>,
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        Self {
+            calls: count(64),
+            calls_per_component: count(32),
+            queue: count(1024),
+            kept_instances: count(128),
+            memory: Size::mib(2048),
+            request: Size::mib(16),
+            compile_timeout: Span(Duration::from_secs(300)),
+            sealing_key_file: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Http {
+    /// Names that clients may use for this server, beside loopback and the address that it listens on.
+    pub hosts: Vec<super::HostPattern>,
+    /// Web pages that may call it, beside those on loopback.
+    pub origins: Vec<String>,
+    pub sessions: NonZeroU32,
+    pub connections: NonZeroU32,
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        Self { hosts: Vec::new(), origins: Vec::new(), sessions: count(1024), connections: count(2048) }
+    }
+}
+
+/// Makes the server an OAuth resource server.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Auth {
+    pub issuer: String,
+    /// This server's public URL, which a token must name as its audience.
+    pub audience: String,
+    /// Without one, it is discovered from the issuer.
+    pub jwks_url: Option<String>,
+    /// For each caller.
+    pub requests_per_minute: Option<NonZeroU32>,
+}
