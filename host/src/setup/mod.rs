@@ -1,0 +1,1 @@
+//! Everything around serving: scaffolds, builds, client installers and packaging.
