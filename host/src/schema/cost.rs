@@ -1,0 +1,138 @@
+//! How much work a schema can cause: refuses loops and fans of references, and sets the meter for each check.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::SchemaError;
+use super::keywords::{entries, list};
+use super::metered::Meter;
+use super::normal::Normal;
+use super::pattern::Pattern;
+
+/// Subschemas that apply to one value, with references followed.
+const MAX_FAN: usize = 20_000;
+/// How deep those may nest. Validation recurses this far for each level of the arguments.
+const MAX_CHAIN: usize = 24;
+
+const BASE_STEPS: usize = 1_000_000;
+const STEPS_PER_BYTE: usize = 100;
+const MAX_STEPS: usize = 200_000_000;
+const CHEAP_STEPS: usize = 100_000;
+
+#[derive(Debug)]
+pub struct Cost {
+    /// The most subschemas that apply to one value through a single schema.
+    fan: usize,
+    /// An estimate of the steps for one byte of arguments; the meter is what enforces a bound.
+    weight: usize,
+    per_name_byte: usize,
+}
+
+impl Cost {
+    pub fn of(normal: &Normal) -> Result<Self, SchemaError> {
+        let mut survey = Survey { normal, fans: HashMap::new(), weights: HashMap::new(), widest: 1, per_name_byte: 0 };
+        survey.visit(&normal.root)?;
+        entries(&normal.root, "$defs").try_for_each(|(_, target)| survey.visit(target))?;
+        Ok(Self { weight: survey.weight(&normal.root, 0), fan: survey.widest, per_name_byte: survey.per_name_byte })
+    }
+
+    pub fn is_cheap(&self, bytes: usize) -> bool {
+        bytes.max(1).saturating_mul(self.weight) <= CHEAP_STEPS
+    }
+
+    pub fn meter(&self, bytes: usize) -> Meter {
+        let steps = bytes.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS).min(MAX_STEPS);
+        // Subschemas that never look at a value cost time too, so each value pays a share of the widest fan.
+        Meter::new(steps, 1 + self.fan / 16, self.per_name_byte)
+    }
+}
+
+/// Subschemas that apply to the same value as `schema`.
+fn beside<'s>(normal: &'s Normal, schema: &'s Value) -> impl Iterator<Item = &'s Value> {
+    let lists = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|keyword| list(schema, keyword));
+    let singles = ["not", "if", "then", "else"].into_iter().filter_map(|keyword| schema.get(keyword));
+    lists.chain(singles).chain(entries(schema, "dependentSchemas").map(|(_, s)| s)).chain(normal.target(schema))
+}
+
+/// Subschemas of which at most one applies to each part of the value.
+fn exclusive(schema: &Value) -> impl Iterator<Item = &Value> {
+    let rest = ["items", "additionalProperties", "unevaluatedItems", "unevaluatedProperties"];
+    let named = entries(schema, "properties").map(|(_, s)| s).chain(list(schema, "prefixItems"));
+    named.chain(rest.into_iter().filter_map(|keyword| schema.get(keyword)))
+}
+
+/// Subschemas that may apply to a part of the value on top of those.
+fn overlapping(schema: &Value) -> impl Iterator<Item = &Value> {
+    let singles = ["contains", "propertyNames"].into_iter().filter_map(|keyword| schema.get(keyword));
+    entries(schema, "patternProperties").map(|(_, s)| s).chain(singles)
+}
+
+struct Survey<'s> {
+    normal: &'s Normal,
+    /// Size and depth by address; `None` while it is being worked out.
+    fans: HashMap<*const Value, Option<(usize, usize)>>,
+    weights: HashMap<*const Value, usize>,
+    widest: usize,
+    per_name_byte: usize,
+}
+
+impl Survey<'_> {
+    /// Visits everything written inside `schema`.
+    fn visit(&mut self, schema: &Value) -> Result<(), SchemaError> {
+        self.widest = self.widest.max(self.fan(schema, 0)?.0);
+        let patterns = entries(schema, "patternProperties").map(|(source, _)| self.pattern_weight(source));
+        let names = patterns.sum::<usize>();
+        let names = schema.get("propertyNames").map_or(names, |schema| names.saturating_add(self.weight(schema, 0)));
+        self.per_name_byte = self.per_name_byte.max(names);
+        let target = self.normal.target(schema);
+        let written = beside(self.normal, schema).filter(|s| !target.is_some_and(|target| std::ptr::eq(*s, target)));
+        written.chain(exclusive(schema)).chain(overlapping(schema)).try_for_each(|inner| self.visit(inner))
+    }
+
+    fn fan(&mut self, schema: &Value, above: usize) -> Result<(usize, usize), SchemaError> {
+        let too_deep = || SchemaError::TooComplex(format!("references and unions nested more than {MAX_CHAIN} deep"));
+        let mut others = beside(self.normal, schema).peekable();
+        if others.peek().is_none() {
+            return Ok((1, 0));
+        }
+        match self.fans.get(&std::ptr::from_ref(schema)) {
+            Some(known) => return known.ok_or(SchemaError::Loop),
+            None if above > MAX_CHAIN => return Err(too_deep()),
+            None => self.fans.insert(schema, None),
+        };
+        let (mut size, mut depth) = (1, 0);
+        for other in others {
+            let inner = self.fan(other, above + 1)?;
+            (size, depth) = (size + inner.0, depth.max(inner.1 + 1));
+        }
+        if size > MAX_FAN {
+            return Err(SchemaError::TooComplex(format!("more than {MAX_FAN} subschemas that apply to one value")));
+        }
+        self.fans.insert(schema, Some((size, depth)));
+        if depth > MAX_CHAIN { Err(too_deep()) } else { Ok((size, depth)) }
+    }
+
+    /// Recursion has no static bound, so it counts as just too heavy to be cheap.
+    fn weight(&mut self, schema: &Value, depth: usize) -> usize {
+        if let Some(known) = self.weights.get(&std::ptr::from_ref(schema)) {
+            return *known;
+        }
+        if depth > 100 {
+            return CHEAP_STEPS;
+        }
+        self.weights.insert(schema, CHEAP_STEPS);
+        let pattern = schema.get("pattern").and_then(Value::as_str).map_or(0, |source| self.pattern_weight(source));
+        let is_slow = ["multipleOf", "uniqueItems"].iter().any(|keyword| schema.get(keyword).is_some());
+        let own = 1 + pattern + list(schema, "enum").len() / 8 + if is_slow { 30 } else { 0 };
+        let heaviest = exclusive(schema).map(|inner| self.weight(inner, depth + 1)).max().unwrap_or(0);
+        let added = beside(self.normal, schema).chain(overlapping(schema)).map(|inner| self.weight(inner, depth + 1));
+        let weight = added.fold(heaviest.saturating_add(own), usize::saturating_add).min(MAX_STEPS);
+        self.weights.insert(schema, weight);
+        weight
+    }
+
+    fn pattern_weight(&self, source: &str) -> usize {
+        self.normal.pattern(source).map_or(0, Pattern::steps_per_byte)
+    }
+}

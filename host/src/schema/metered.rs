@@ -1,0 +1,298 @@
+//! Shows our JSON tree to the validator, and charges for every look at it.
+//!
+//! The validator cannot be interrupted. Once the meter runs out, containers appear empty and strings blank, so it
+//! finishes at once, and its verdict is thrown away.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use jsonschema::JsonType;
+use jsonschema::json::{self as view, NodeIdentity};
+use jsonschema_value::LazyInstance;
+use serde_json::{Number, Value};
+
+use super::excerpt;
+use super::json::{Json, Kind, Member};
+use super::number::Decimal;
+
+/// Far more than a message shows, since the errors inside unions count too.
+const MAX_ERRORS: u32 = 500;
+
+/// The work left for one check, in steps of roughly ten nanoseconds.
+#[derive(Debug)]
+pub struct Meter {
+    steps: Cell<usize>,
+    errors: Cell<u32>,
+    per_value: usize,
+    per_name_byte: usize,
+    /// What a pattern that cannot be run is taken to answer.
+    pub guess: Cell<bool>,
+    pub has_guessed: Cell<bool>,
+}
+
+impl Meter {
+    pub fn new(steps: usize, per_value: usize, per_name_byte: usize) -> Self {
+        let (guess, has_guessed) = (Cell::new(true), Cell::new(false));
+        Self { steps: Cell::new(steps), errors: Cell::new(0), per_value, per_name_byte, guess, has_guessed }
+    }
+
+    /// Whether the work may be done.
+    pub fn charge(&self, steps: usize) -> bool {
+        self.steps.set(self.steps.get().saturating_sub(steps));
+        !self.is_spent()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps.get() == 0
+    }
+}
+
+/// Names this representation to the validator.
+#[derive(Debug)]
+pub struct Metered;
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    json: &'a Json<'a>,
+    pub meter: &'a Meter,
+    /// Set for a property name that is being checked as a string.
+    name: Option<&'a str>,
+}
+
+pub struct Children<'a, T> {
+    rest: &'a [T],
+    meter: &'a Meter,
+}
+
+pub struct Digits<'a>(&'a str);
+
+impl<'a> Node<'a> {
+    pub fn new(json: &'a Json<'a>, meter: &'a Meter) -> Self {
+        Self { json, meter, name: None }
+    }
+
+    fn kind(&self) -> &'a Kind<'a> {
+        self.meter.charge(1);
+        &self.json.kind
+    }
+
+    /// How a message refers to the value.
+    fn summary(&self) -> String {
+        match (&self.json.kind, self.name) {
+            (_, Some(name)) => format!("`{}`", excerpt(name, 40)),
+            (Kind::Array(_), _) => "an array".to_owned(),
+            (Kind::Object(_), _) => "an object".to_owned(),
+            (Kind::String { .. }, _) => format!("the string {}", excerpt(self.json.text, 40)),
+            _ => excerpt(self.json.text, 40),
+        }
+    }
+}
+
+fn with_name<T>(name: &str, meter: &Meter, check: impl FnOnce(Node<'_>) -> T) -> T {
+    check(Node { json: &Json { text: "\"\"", kind: Kind::String { escaped: false } }, meter, name: Some(name) })
+}
+
+impl view::Json for Metered {
+    type Node<'a> = Node<'a>;
+    type PreparedKey = Box<str>;
+    type StringBuffer = ();
+    const ACYCLIC: bool = true;
+
+    fn prepare_key(key: &str) -> Box<str> {
+        key.into()
+    }
+
+    fn with_string_node<T>((): &mut (), name: &str, check: impl FnOnce(Node<'_>) -> T) -> T {
+        // The caller's meter is out of reach, but it has paid for the name's length.
+        with_name(name, &Meter::new(usize::MAX, 0, 0), check)
+    }
+}
+
+impl<'a> view::Node<'a, Metered> for Node<'a> {
+    type Object = Children<'a, Member<'a>>;
+    type Array = Children<'a, Json<'a>>;
+    type Number = Digits<'a>;
+
+    fn as_object(&self) -> Option<Self::Object> {
+        let Kind::Object(members) = self.kind() else { return None };
+        Some(Children { rest: members, meter: self.meter })
+    }
+
+    fn as_array(&self) -> Option<Self::Array> {
+        let Kind::Array(items) = self.kind() else { return None };
+        Some(Children { rest: items, meter: self.meter })
+    }
+
+    fn as_string(&self) -> Option<Cow<'a, str>> {
+        let Kind::String { escaped } = self.kind() else { return None };
+        if !self.meter.charge(self.json.text.len() / if *escaped { 4 } else { 32 }) {
+            return Some(Cow::Borrowed(""));
+        }
+        self.name.map(Cow::Borrowed).or_else(|| self.json.as_string())
+    }
+
+    fn as_number(&self) -> Option<Digits<'a>> {
+        let Kind::Number = self.kind() else { return None };
+        let is_affordable = self.meter.charge(self.json.as_decimal().map_or(0, arithmetic_cost));
+        Some(Digits(if is_affordable { self.json.text } else { "0" }))
+    }
+
+    fn as_boolean(&self) -> Option<bool> {
+        let Kind::Boolean(value) = self.kind() else { return None };
+        Some(*value)
+    }
+
+    fn is_null(&self) -> bool {
+        matches!(self.kind(), Kind::Null)
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self.kind(), Kind::Number)
+    }
+
+    fn json_type(&self) -> JsonType {
+        self.kind().json_type()
+    }
+
+    fn equals_value(&self, expected: &Value) -> bool {
+        let child = |json| Node::new(json, self.meter);
+        match (self.kind(), expected) {
+            _ if self.meter.is_spent() => false,
+            (Kind::Null, Value::Null) => true,
+            (Kind::Boolean(value), Value::Bool(expected)) => value == expected,
+            (Kind::String { .. }, Value::String(expected)) => self.as_string().is_some_and(|text| text == **expected),
+            (Kind::Number, Value::Number(expected)) => {
+                self.meter.charge(Decimal::parse(expected.as_str()).map_or(0, arithmetic_cost));
+                self.as_number().is_some_and(|number| view::cmp::equal_numbers(&number, expected))
+            }
+            (Kind::Array(items), Value::Array(expected)) => {
+                items.len() == expected.len() && items.iter().zip(expected).all(|(a, b)| child(a).equals_value(b))
+            }
+            (Kind::Object(members), Value::Object(expected)) => {
+                let same = |m: &'a Member| expected.get(&*m.name).is_some_and(|e| child(&m.value).equals_value(e));
+                members.len() == expected.len() && members.iter().all(same)
+            }
+            _ => false,
+        }
+    }
+
+    fn to_value(&self) -> Cow<'a, Value> {
+        Cow::Owned(match self.name {
+            _ if !self.meter.charge(self.json.text.len()) => Value::Null,
+            Some(name) => name.into(),
+            None => self.json.to_value(),
+        })
+    }
+
+    /// An error holds a summary rather than a copy of the value. Null marks one raised after the meter ran out.
+    fn lazy_value(&self) -> LazyInstance<'a> {
+        let errors = self.meter.errors.replace(self.meter.errors.get().saturating_add(1));
+        let is_real = self.meter.charge(if errors < MAX_ERRORS { 50 } else { usize::MAX });
+        LazyInstance::Ready(Cow::Owned(if is_real { self.summary().into() } else { Value::Null }))
+    }
+
+    fn identity(&self) -> Option<NodeIdentity> {
+        self.name.is_none().then(|| NodeIdentity::new(std::ptr::from_ref(self.json).addr()))
+    }
+}
+
+/// Wide numbers are compared and divided as big fractions.
+fn arithmetic_cost(number: Decimal) -> usize {
+    4 + number.width().pow(2) / 64
+}
+
+impl Kind<'_> {
+    pub fn json_type(&self) -> JsonType {
+        match self {
+            Kind::Null => JsonType::Null,
+            Kind::Boolean(_) => JsonType::Boolean,
+            Kind::Number => JsonType::Number,
+            Kind::String { .. } => JsonType::String,
+            Kind::Array(_) => JsonType::Array,
+            Kind::Object(_) => JsonType::Object,
+        }
+    }
+}
+
+impl<'a> view::Object<'a, Metered> for Children<'a, Member<'a>> {
+    type Node = Node<'a>;
+    type MemberName = &'a str;
+    type MembersIter = Self;
+
+    fn len(&self) -> usize {
+        self.rest.len()
+    }
+
+    fn get(&self, key: &Box<str>) -> Option<Node<'a>> {
+        self.meter.charge(self.meter.per_value + self.rest.len() / 4).then_some(())?;
+        self.rest.iter().find(|member| *member.name == **key).map(|member| Node::new(&member.value, self.meter))
+    }
+
+    fn members(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<'a> Iterator for Children<'a, Member<'a>> {
+    type Item = (&'a str, Node<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Member { name, value, .. } = self.rest.split_off_first()?;
+        let cost = self.meter.per_value + name.len() / 16 + name.len().saturating_mul(self.meter.per_name_byte);
+        self.meter.charge(cost).then(|| (&**name, Node::new(value, self.meter)))
+    }
+}
+
+impl<'a> view::Array<'a, Metered> for Children<'a, Json<'a>> {
+    type Node = Node<'a>;
+    type ElementsIter = Self;
+
+    fn len(&self) -> usize {
+        self.rest.len()
+    }
+
+    fn elements(&self) -> Self {
+        Self { ..*self }
+    }
+
+    /// The library hashes numbers as doubles, so close big integers would take quadratic time.
+    fn is_unique(&self) -> bool {
+        let mut seen = std::collections::HashSet::new();
+        self.elements().all(|item| !self.meter.charge(item.json.text.len() * 2) || seen.insert(item.json.canonical()))
+    }
+}
+
+impl<'a> Iterator for Children<'a, Json<'a>> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        let item = self.rest.split_off_first()?;
+        self.meter.charge(self.meter.per_value).then(|| Node::new(item, self.meter))
+    }
+}
+
+impl view::JsonNumber for Digits<'_> {
+    fn as_u64(&self) -> Option<u64> {
+        self.0.parse().ok()
+    }
+
+    fn as_i64(&self) -> Option<i64> {
+        self.0.parse().ok()
+    }
+
+    fn as_f64(&self) -> Option<f64> {
+        self.0.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    fn as_str(&self) -> Cow<'_, str> {
+        Cow::Borrowed(self.0)
+    }
+
+    fn to_number(&self) -> Cow<'_, Number> {
+        Cow::Owned(self.0.parse().unwrap_or_else(|_| 0.into()))
+    }
+
+    fn is_integer(&self) -> bool {
+        Decimal::parse(self.0).is_some_and(Decimal::is_whole)
+    }
+}

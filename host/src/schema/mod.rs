@@ -1,0 +1,139 @@
+//! A tool's JSON Schema: checks and repairs arguments, checks results, and publishes what every client accepts.
+//!
+//! A declared schema is first put in one normal form, so that nothing after that knows about dialects.
+
+mod cost;
+mod expected;
+mod finish;
+mod headers;
+mod json;
+mod keywords;
+mod merge;
+mod metered;
+mod normal;
+mod number;
+mod pattern;
+mod problems;
+mod publish;
+mod repair;
+mod validator;
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use cost::Cost;
+use json::Document;
+use metered::Meter;
+use normal::Normal;
+use problems::Problems;
+use validator::Validator;
+
+/// Why a declared schema cannot be served.
+#[derive(Debug, thiserror::Error)]
+pub enum SchemaError {
+    #[error("`{at}` must be {expected}; correct the schema")]
+    Malformed { at: String, expected: String },
+    #[error("the reference `{0}` leads nowhere; define it in the schema's own `$defs`, since nothing is fetched")]
+    Unresolved(String),
+    #[error("a `$ref` leads back to itself without passing through a property or an item; remove the loop")]
+    Loop,
+    #[error("the schema has {0}; simplify it")]
+    TooComplex(String),
+}
+
+/// Arguments that break the schema and cannot be repaired.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidArguments(Problems);
+
+/// Structured content that breaks the output schema.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidResult(Problems);
+
+/// A schema as clients see it, and what its author should know about the difference.
+#[derive(Debug)]
+pub struct Published {
+    pub schema: Value,
+    pub warnings: Vec<String>,
+}
+
+/// A declared schema that is known to be well formed and of bounded cost.
+#[derive(Debug)]
+pub struct Schema {
+    declared: Value,
+    normal: Normal,
+    cost: Cost,
+    validator: Validator,
+}
+
+impl Schema {
+    pub fn compile(declared: Value) -> Result<Self, SchemaError> {
+        let normal = Normal::new(&declared)?;
+        let cost = Cost::of(&normal)?;
+        Ok(Self { declared, normal, cost, validator: Validator::default() })
+    }
+
+    pub fn declared(&self) -> &Value {
+        &self.declared
+    }
+
+    /// Returns the text to give the guest. Whatever is not repaired stays as it was sent, byte for byte.
+    pub fn check_arguments<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, InvalidArguments> {
+        self.repair_and_check(json).map_err(InvalidArguments)
+    }
+
+    /// False when a check may take more than about a millisecond, and so belongs off the I/O thread.
+    pub fn is_cheap(&self, argument_bytes: usize) -> bool {
+        self.cost.is_cheap(argument_bytes) && (self.validator.is_built() || self.normal.is_quick_to_build())
+    }
+
+    pub fn check_result(&self, structured: &Value) -> Result<(), InvalidResult> {
+        let json = structured.to_string();
+        let check = || self.check(&Document::parse(&json)?, &self.cost.meter(json.len()), "the result");
+        check().map_err(InvalidResult)
+    }
+
+    pub fn publish_input(&self) -> Published {
+        publish::input(&self.normal)
+    }
+
+    /// `None` when the schema does not describe an object, which is all that clients accept.
+    pub fn publish_output(&self) -> Option<Published> {
+        publish::output(&self.normal)
+    }
+
+    fn repair_and_check<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, Problems> {
+        const WHOLE: &str = "the arguments";
+        let sent = Document::parse(json)?;
+        let meter = self.cost.meter(json.len());
+        let may_respell = sent.has_whole_fraction && self.normal.has_integers;
+        if !may_respell && self.validator.accepts(&self.normal, &sent.root, &meter)? {
+            return Ok(Cow::Borrowed(json));
+        }
+        match repair::repair(&self.normal, &sent.root, json, &meter) {
+            None => self.check(&sent, &meter, WHOLE).map(|()| Cow::Borrowed(json)),
+            Some(repaired) => {
+                drop(sent);
+                self.check(&Document::parse(&repaired)?, &meter, WHOLE)?;
+                Ok(Cow::Owned(repaired))
+            }
+        }
+    }
+
+    fn check(&self, document: &Document, meter: &Meter, whole: &str) -> Result<(), Problems> {
+        if self.validator.accepts(&self.normal, &document.root, meter)? {
+            return Ok(());
+        }
+        Err(self.validator.explain(&self.normal, &document.root, meter, whole))
+    }
+}
+
+/// The start of a text that came from a client or a tool, short enough for a message and free of control characters.
+fn excerpt(text: &str, characters: usize) -> String {
+    let mut rest = text.chars();
+    let mut start: String = rest.by_ref().take(characters).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    start.extend(rest.next().map(|_| '…'));
+    start
+}
