@@ -16,5 +16,5 @@ pub use folder_grant::{Access, FolderGrant, GrantError, Pins, expand_home};
 pub use host_pattern::{HostPattern, PatternError};
 pub use limits::{LimitOverrides, Limits, Size, Span};
 pub use secrets::Secrets;
-pub use serving::{Auth, Http, Server};
+pub use serving::{Auth, Http, SecureUrl, Server};
 pub use settings::{Overrides, Policy, Settings};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
+use url::{Host, Url};
 
 use super::{Size, Span};
 
@@ -63,11 +64,54 @@ impl Default for Http {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Auth {
-    pub issuer: String,
+    pub issuer: SecureUrl,
     /// This server's public URL, which a token must name as its audience.
-    pub audience: String,
+    pub audience: SecureUrl,
     /// Without one, it is discovered from the issuer.
-    pub jwks_url: Option<String>,
+    pub jwks_url: Option<SecureUrl>,
+    /// How long a key that the issuer has withdrawn may still be trusted.
+    #[serde(default = "five_minutes")]
+    pub key_refresh: Span,
     /// For each caller.
     pub requests_per_minute: Option<NonZeroU32>,
+}
+
+fn five_minutes() -> Span {
+    Span(Duration::from_secs(300))
+}
+
+/// A URL whose traffic nobody on the network can read or change: HTTPS, or HTTP on loopback.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct SecureUrl {
+    text: String,
+    url: Url,
+}
+
+impl SecureUrl {
+    /// As it was written, which is how OAuth compares an issuer or an audience.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+}
+
+impl TryFrom<String> for SecureUrl {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let is_secure = |url: &Url| match (url.scheme(), url.host()) {
+            ("https", _) | ("http", Some(Host::Domain("localhost"))) => true,
+            ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
+            ("http", Some(Host::Ipv6(address))) => address.is_loopback(),
+            _ => false,
+        };
+        match Url::parse(&text).ok().filter(|url| is_secure(url) && url.fragment().is_none()) {
+            Some(url) => Ok(Self { text, url }),
+            None => Err(format!("{text:?} must be an https:// URL with no `#`; http:// is allowed only on loopback")),
+        }
+    }
 }
