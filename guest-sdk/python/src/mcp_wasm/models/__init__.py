@@ -1,0 +1,97 @@
+"""The part of pydantic 2 that servers use, in pure Python: pydantic's own core is a native extension.
+
+`__all__` is what `import pydantic` offers.
+"""
+
+from .adapter import TypeAdapter
+from .errors import ValidationError
+from .fields import Field, FieldInfo, PrivateAttr
+from .hooks import (
+    AfterValidator,
+    BeforeValidator,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    WrapValidator,
+    computed_field,
+    field_serializer,
+    field_validator,
+    model_serializer,
+    model_validator,
+    validator,
+)
+from .model import BaseModel, RootModel, create_model
+from .named_types import (
+    AnyHttpUrl,
+    AnyUrl,
+    EmailStr,
+    FileUrl,
+    HttpUrl,
+    JsonValue,
+    NegativeFloat,
+    NegativeInt,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    StringConstraints,
+    confloat,
+    conint,
+    conlist,
+    constr,
+)
+
+ConfigDict = dict
+
+__all__ = [
+    "AfterValidator",
+    "AnyHttpUrl",
+    "AnyUrl",
+    "BaseModel",
+    "BeforeValidator",
+    "ConfigDict",
+    "EmailStr",
+    "Field",
+    "FieldInfo",
+    "FileUrl",
+    "HttpUrl",
+    "JsonValue",
+    "NegativeFloat",
+    "NegativeInt",
+    "NonNegativeFloat",
+    "NonNegativeInt",
+    "PlainSerializer",
+    "PlainValidator",
+    "PositiveFloat",
+    "PositiveInt",
+    "PrivateAttr",
+    "RootModel",
+    "SecretStr",
+    "StrictBool",
+    "StrictFloat",
+    "StrictInt",
+    "StrictStr",
+    "StringConstraints",
+    "TypeAdapter",
+    "ValidationError",
+    "ValidationInfo",
+    "WithJsonSchema",
+    "WrapValidator",
+    "computed_field",
+    "confloat",
+    "conint",
+    "conlist",
+    "constr",
+    "create_model",
+    "field_serializer",
+    "field_validator",
+    "model_serializer",
+    "model_validator",
+    "validator",
+]

@@ -1,0 +1,1 @@
+"""The official SDK's high-level server API, with the host in place of its transports."""

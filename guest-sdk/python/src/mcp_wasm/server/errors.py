@@ -1,0 +1,36 @@
+"""The official SDK's exceptions. Raising one is an ordinary failure, reported without a traceback."""
+
+from typing import Any
+
+from .types import ErrorData
+
+
+class MCPServerError(Exception):
+    pass
+
+
+class ToolError(MCPServerError):
+    pass
+
+
+class PromptError(MCPServerError):
+    pass
+
+
+class ResourceError(MCPServerError):
+    pass
+
+
+class ResourceNotFoundError(ResourceError):
+    pass
+
+
+class MCPError(Exception):
+    def __init__(self, code: int | ErrorData, message: str = "", data: Any = None) -> None:
+        """Version 1 of the SDK passes an `ErrorData`."""
+        self.error = code if isinstance(code, ErrorData) else ErrorData(code=code, message=message, data=data)
+        self.code, self.message, self.data = self.error.code, self.error.message, self.error.data
+        super().__init__(self.message)
+
+
+McpError = MCPError

@@ -1,0 +1,5 @@
+from importlib.resources import files
+
+
+def shout(text):
+    return text.upper() + (files(__name__) / "mark.txt").read_text()

@@ -1,0 +1,21 @@
+"""A standalone tool whose top-level code needs nothing from outside, and so runs at build time."""
+
+import os
+import random
+
+from _words import GREETING
+from mcp.server import MCPServer
+
+mcp = MCPServer()
+
+
+@mcp.tool()
+def greet(name: str) -> str:
+    import shouting
+
+    print("greeting", name)
+    return f"{GREETING}, {shouting.shout(name)} {os.environ.get('MOOD')} {random.random()}"
+
+
+if __name__ == "__main__":
+    mcp.run()
