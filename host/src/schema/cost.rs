@@ -6,14 +6,16 @@ use serde_json::Value;
 
 use super::SchemaError;
 use super::keywords::{entries, list};
-use super::metered::Meter;
+use super::meter::{Meter, Rates};
 use super::normal::Normal;
 use super::pattern::Pattern;
 
 /// Subschemas that apply to one value, with references followed.
 const MAX_FAN: usize = 20_000;
-/// How deep those may nest. Validation recurses this far for each level of the arguments.
-const MAX_CHAIN: usize = 24;
+/// How deep those may nest.
+const MAX_CHAIN: usize = 32;
+/// Validation recurses along such a chain at each level of a value. This many calls fit a thread's stack with ease.
+const MAX_RECURSION: usize = 512;
 
 const BASE_STEPS: usize = 1_000_000;
 const STEPS_PER_BYTE: usize = 100;
@@ -22,19 +24,24 @@ const CHEAP_STEPS: usize = 100_000;
 
 #[derive(Debug)]
 pub struct Cost {
-    /// The most subschemas that apply to one value through a single schema.
-    fan: usize,
     /// An estimate of the steps for one byte of arguments; the meter is what enforces a bound.
     weight: usize,
-    per_name_byte: usize,
+    rates: Rates,
 }
 
 impl Cost {
     pub fn of(normal: &Normal) -> Result<Self, SchemaError> {
-        let mut survey = Survey { normal, fans: HashMap::new(), weights: HashMap::new(), widest: 1, per_name_byte: 0 };
+        let mut survey =
+            Survey { normal, fans: HashMap::new(), weights: HashMap::new(), widest: 1, longest: 0, per_name_byte: 0 };
         survey.visit(&normal.root)?;
         entries(&normal.root, "$defs").try_for_each(|(_, target)| survey.visit(target))?;
-        Ok(Self { weight: survey.weight(&normal.root, 0), fan: survey.widest, per_name_byte: survey.per_name_byte })
+        let rates = Rates {
+            // Subschemas that never look at a value cost time too, so each value pays a share of the widest fan.
+            per_value: 1 + survey.widest / 16,
+            per_name_byte: survey.per_name_byte,
+            max_depth: MAX_RECURSION / (survey.longest + 1),
+        };
+        Ok(Self { weight: survey.weight(&normal.root, 0), rates })
     }
 
     pub fn is_cheap(&self, bytes: usize) -> bool {
@@ -43,8 +50,7 @@ impl Cost {
 
     pub fn meter(&self, bytes: usize) -> Meter {
         let steps = bytes.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS).min(MAX_STEPS);
-        // Subschemas that never look at a value cost time too, so each value pays a share of the widest fan.
-        Meter::new(steps, 1 + self.fan / 16, self.per_name_byte)
+        Meter::new(steps, self.rates)
     }
 }
 
@@ -68,49 +74,62 @@ fn overlapping(schema: &Value) -> impl Iterator<Item = &Value> {
     entries(schema, "patternProperties").map(|(_, s)| s).chain(singles)
 }
 
+/// The subschemas that apply to one value through one schema.
+#[derive(Clone, Copy)]
+struct Fan {
+    size: usize,
+    depth: usize,
+    string_weight: usize,
+}
+
 struct Survey<'s> {
     normal: &'s Normal,
-    /// Size and depth by address; `None` while it is being worked out.
-    fans: HashMap<*const Value, Option<(usize, usize)>>,
+    /// By address; `None` while it is being worked out.
+    fans: HashMap<*const Value, Option<Fan>>,
     weights: HashMap<*const Value, usize>,
     widest: usize,
+    longest: usize,
     per_name_byte: usize,
 }
 
 impl Survey<'_> {
     /// Visits everything written inside `schema`.
     fn visit(&mut self, schema: &Value) -> Result<(), SchemaError> {
-        self.widest = self.widest.max(self.fan(schema, 0)?.0);
+        let Fan { size, depth, .. } = self.fan(schema, 0)?;
+        (self.widest, self.longest) = (self.widest.max(size), self.longest.max(depth));
         let patterns = entries(schema, "patternProperties").map(|(source, _)| self.pattern_weight(source));
-        let names = patterns.sum::<usize>();
-        let names = schema.get("propertyNames").map_or(names, |schema| names.saturating_add(self.weight(schema, 0)));
-        self.per_name_byte = self.per_name_byte.max(names);
+        self.per_name_byte = self.per_name_byte.max(patterns.sum());
+        if let Some(names) = schema.get("propertyNames") {
+            self.per_name_byte = self.per_name_byte.max(self.fan(names, 0)?.string_weight);
+        }
         let target = self.normal.target(schema);
         let written = beside(self.normal, schema).filter(|s| !target.is_some_and(|target| std::ptr::eq(*s, target)));
         written.chain(exclusive(schema)).chain(overlapping(schema)).try_for_each(|inner| self.visit(inner))
     }
 
-    fn fan(&mut self, schema: &Value, above: usize) -> Result<(usize, usize), SchemaError> {
+    fn fan(&mut self, schema: &Value, above: usize) -> Result<Fan, SchemaError> {
         let too_deep = || SchemaError::TooComplex(format!("references and unions nested more than {MAX_CHAIN} deep"));
+        let mut fan = Fan { size: 1, depth: 0, string_weight: self.string_weight(schema) };
         let mut others = beside(self.normal, schema).peekable();
         if others.peek().is_none() {
-            return Ok((1, 0));
+            return Ok(fan);
         }
         match self.fans.get(&std::ptr::from_ref(schema)) {
             Some(known) => return known.ok_or(SchemaError::Loop),
             None if above > MAX_CHAIN => return Err(too_deep()),
             None => self.fans.insert(schema, None),
         };
-        let (mut size, mut depth) = (1, 0);
         for other in others {
             let inner = self.fan(other, above + 1)?;
-            (size, depth) = (size + inner.0, depth.max(inner.1 + 1));
+            fan.size += inner.size;
+            fan.depth = fan.depth.max(inner.depth + 1);
+            fan.string_weight = fan.string_weight.saturating_add(inner.string_weight);
         }
-        if size > MAX_FAN {
+        if fan.size > MAX_FAN {
             return Err(SchemaError::TooComplex(format!("more than {MAX_FAN} subschemas that apply to one value")));
         }
-        self.fans.insert(schema, Some((size, depth)));
-        if depth > MAX_CHAIN { Err(too_deep()) } else { Ok((size, depth)) }
+        self.fans.insert(schema, Some(fan));
+        if fan.depth > MAX_CHAIN { Err(too_deep()) } else { Ok(fan) }
     }
 
     /// Recursion has no static bound, so it counts as just too heavy to be cheap.
@@ -122,14 +141,18 @@ impl Survey<'_> {
             return CHEAP_STEPS;
         }
         self.weights.insert(schema, CHEAP_STEPS);
-        let pattern = schema.get("pattern").and_then(Value::as_str).map_or(0, |source| self.pattern_weight(source));
         let is_slow = ["multipleOf", "uniqueItems"].iter().any(|keyword| schema.get(keyword).is_some());
-        let own = 1 + pattern + list(schema, "enum").len() / 8 + if is_slow { 30 } else { 0 };
+        let own = 1 + self.string_weight(schema) + if is_slow { 30 } else { 0 };
         let heaviest = exclusive(schema).map(|inner| self.weight(inner, depth + 1)).max().unwrap_or(0);
         let added = beside(self.normal, schema).chain(overlapping(schema)).map(|inner| self.weight(inner, depth + 1));
         let weight = added.fold(heaviest.saturating_add(own), usize::saturating_add).min(MAX_STEPS);
         self.weights.insert(schema, weight);
         weight
+    }
+
+    fn string_weight(&self, schema: &Value) -> usize {
+        let pattern = schema.get("pattern").and_then(Value::as_str).map_or(0, |source| self.pattern_weight(source));
+        pattern + list(schema, "enum").len() / 16
     }
 
     fn pattern_weight(&self, source: &str) -> usize {

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::json::{Json, Member};
 use super::keywords::{entries, list};
-use super::metered::{Meter, Node};
+use super::meter::Meter;
+use super::metered::Node;
 use super::normal::Normal;
 use super::number::Decimal;
 

@@ -5,13 +5,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use serde_json::Value;
 
 use super::excerpt;
 use super::number::{Decimal, MAX_DIGITS, MAX_EXPONENT};
 
-const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 /// Holds the tree to about 100 MB.
 const MAX_VALUES: usize = 1_000_000;
 /// A guest that uses serde_json would read an object with such a key as some other, unchecked value.
@@ -116,6 +117,12 @@ impl<'a> Json<'a> {
             Kind::Object(members) => members.iter().map(|member| (&*member.name, member.value.to_value())).collect(),
         }
     }
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+pub fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 struct Parser<'a> {

@@ -90,6 +90,16 @@ pub fn flatten(branches: &[Value], is_strict: bool) -> Keywords {
     flat
 }
 
+/// Says in words what cannot be said in keywords.
+pub fn remark(schema: &mut Keywords, text: &str) {
+    let description = match schema.get("description").and_then(Value::as_str) {
+        _ if text.is_empty() => return,
+        Some(description) => format!("{description}\n{text}"),
+        None => text.to_owned(),
+    };
+    schema.insert("description".to_owned(), description.into());
+}
+
 pub fn drop_repeats(values: &mut Vec<Value>) {
     let mut seen = HashSet::new();
     values.retain(|value| seen.insert(value.to_string()));

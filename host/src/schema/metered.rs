@@ -4,7 +4,6 @@
 //! finishes at once, and its verdict is thrown away.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use jsonschema::JsonType;
 use jsonschema::json::{self as view, NodeIdentity};
@@ -13,39 +12,8 @@ use serde_json::{Number, Value};
 
 use super::excerpt;
 use super::json::{Json, Kind, Member};
+use super::meter::Meter;
 use super::number::Decimal;
-
-/// Far more than a message shows, since the errors inside unions count too.
-const MAX_ERRORS: u32 = 500;
-
-/// The work left for one check, in steps of roughly ten nanoseconds.
-#[derive(Debug)]
-pub struct Meter {
-    steps: Cell<usize>,
-    errors: Cell<u32>,
-    per_value: usize,
-    per_name_byte: usize,
-    /// What a pattern that cannot be run is taken to answer.
-    pub guess: Cell<bool>,
-    pub has_guessed: Cell<bool>,
-}
-
-impl Meter {
-    pub fn new(steps: usize, per_value: usize, per_name_byte: usize) -> Self {
-        let (guess, has_guessed) = (Cell::new(true), Cell::new(false));
-        Self { steps: Cell::new(steps), errors: Cell::new(0), per_value, per_name_byte, guess, has_guessed }
-    }
-
-    /// Whether the work may be done.
-    pub fn charge(&self, steps: usize) -> bool {
-        self.steps.set(self.steps.get().saturating_sub(steps));
-        !self.is_spent()
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.steps.get() == 0
-    }
-}
 
 /// Names this representation to the validator.
 #[derive(Debug)]
@@ -55,20 +23,26 @@ pub struct Metered;
 pub struct Node<'a> {
     json: &'a Json<'a>,
     pub meter: &'a Meter,
+    depth: usize,
     /// Set for a property name that is being checked as a string.
     name: Option<&'a str>,
 }
 
 pub struct Children<'a, T> {
     rest: &'a [T],
-    meter: &'a Meter,
+    parent: Node<'a>,
 }
 
 pub struct Digits<'a>(&'a str);
 
 impl<'a> Node<'a> {
     pub fn new(json: &'a Json<'a>, meter: &'a Meter) -> Self {
-        Self { json, meter, name: None }
+        Self { json, meter, depth: 0, name: None }
+    }
+
+    fn child(&self, json: &'a Json<'a>, steps: usize) -> Option<Self> {
+        let depth = self.depth + 1;
+        self.meter.charge_value(depth, steps).then_some(Self { json, depth, ..*self })
     }
 
     fn kind(&self) -> &'a Kind<'a> {
@@ -88,10 +62,6 @@ impl<'a> Node<'a> {
     }
 }
 
-fn with_name<T>(name: &str, meter: &Meter, check: impl FnOnce(Node<'_>) -> T) -> T {
-    check(Node { json: &Json { text: "\"\"", kind: Kind::String { escaped: false } }, meter, name: Some(name) })
-}
-
 impl view::Json for Metered {
     type Node<'a> = Node<'a>;
     type PreparedKey = Box<str>;
@@ -104,7 +74,8 @@ impl view::Json for Metered {
 
     fn with_string_node<T>((): &mut (), name: &str, check: impl FnOnce(Node<'_>) -> T) -> T {
         // The caller's meter is out of reach, but it has paid for the name's length.
-        with_name(name, &Meter::new(usize::MAX, 0, 0), check)
+        let json = Json { text: "\"\"", kind: Kind::String { escaped: false } };
+        check(Node { name: Some(name), ..Node::new(&json, &Meter::flat(usize::MAX)) })
     }
 }
 
@@ -115,12 +86,12 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
 
     fn as_object(&self) -> Option<Self::Object> {
         let Kind::Object(members) = self.kind() else { return None };
-        Some(Children { rest: members, meter: self.meter })
+        Some(Children { rest: members, parent: *self })
     }
 
     fn as_array(&self) -> Option<Self::Array> {
         let Kind::Array(items) = self.kind() else { return None };
-        Some(Children { rest: items, meter: self.meter })
+        Some(Children { rest: items, parent: *self })
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
@@ -186,9 +157,7 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
 
     /// An error holds a summary rather than a copy of the value. Null marks one raised after the meter ran out.
     fn lazy_value(&self) -> LazyInstance<'a> {
-        let errors = self.meter.errors.replace(self.meter.errors.get().saturating_add(1));
-        let is_real = self.meter.charge(if errors < MAX_ERRORS { 50 } else { usize::MAX });
-        LazyInstance::Ready(Cow::Owned(if is_real { self.summary().into() } else { Value::Null }))
+        LazyInstance::Ready(Cow::Owned(if self.meter.charge_error() { self.summary().into() } else { Value::Null }))
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
@@ -224,8 +193,8 @@ impl<'a> view::Object<'a, Metered> for Children<'a, Member<'a>> {
     }
 
     fn get(&self, key: &Box<str>) -> Option<Node<'a>> {
-        self.meter.charge(self.meter.per_value + self.rest.len() / 4).then_some(())?;
-        self.rest.iter().find(|member| *member.name == **key).map(|member| Node::new(&member.value, self.meter))
+        self.parent.meter.charge(1 + self.rest.len() / 4).then_some(())?;
+        self.parent.child(&self.rest.iter().find(|member| *member.name == **key)?.value, 0)
     }
 
     fn members(&self) -> Self {
@@ -238,8 +207,8 @@ impl<'a> Iterator for Children<'a, Member<'a>> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let Member { name, value, .. } = self.rest.split_off_first()?;
-        let cost = self.meter.per_value + name.len() / 16 + name.len().saturating_mul(self.meter.per_name_byte);
-        self.meter.charge(cost).then(|| (&**name, Node::new(value, self.meter)))
+        let steps = (name.len() + 1).saturating_mul(self.parent.meter.rates.per_name_byte);
+        Some((name, self.parent.child(value, steps.saturating_add(name.len() / 16))?))
     }
 }
 
@@ -258,7 +227,7 @@ impl<'a> view::Array<'a, Metered> for Children<'a, Json<'a>> {
     /// The library hashes numbers as doubles, so close big integers would take quadratic time.
     fn is_unique(&self) -> bool {
         let mut seen = std::collections::HashSet::new();
-        self.elements().all(|item| !self.meter.charge(item.json.text.len() * 2) || seen.insert(item.json.canonical()))
+        self.elements().all(|item| !item.meter.charge(item.json.text.len() * 2) || seen.insert(item.json.canonical()))
     }
 }
 
@@ -266,8 +235,7 @@ impl<'a> Iterator for Children<'a, Json<'a>> {
     type Item = Node<'a>;
 
     fn next(&mut self) -> Option<Node<'a>> {
-        let item = self.rest.split_off_first()?;
-        self.meter.charge(self.meter.per_value).then(|| Node::new(item, self.meter))
+        self.parent.child(self.rest.split_off_first()?, 0)
     }
 }
 

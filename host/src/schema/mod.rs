@@ -2,6 +2,7 @@
 //!
 //! A declared schema is first put in one normal form, so that nothing after that knows about dialects.
 
+mod aliases;
 mod cost;
 mod expected;
 mod finish;
@@ -9,6 +10,7 @@ mod headers;
 mod json;
 mod keywords;
 mod merge;
+mod meter;
 mod metered;
 mod normal;
 mod number;
@@ -16,15 +18,18 @@ mod pattern;
 mod problems;
 mod publish;
 mod repair;
+#[cfg(test)]
+mod tests;
 mod validator;
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
+use aliases::Aliases;
 use cost::Cost;
 use json::Document;
-use metered::Meter;
+use meter::Meter;
 use normal::Normal;
 use problems::Problems;
 use validator::Validator;
@@ -65,6 +70,7 @@ pub struct Schema {
     declared: Value,
     normal: Normal,
     cost: Cost,
+    aliases: Aliases,
     validator: Validator,
 }
 
@@ -72,7 +78,8 @@ impl Schema {
     pub fn compile(declared: Value) -> Result<Self, SchemaError> {
         let normal = Normal::new(&declared)?;
         let cost = Cost::of(&normal)?;
-        Ok(Self { declared, normal, cost, validator: Validator::default() })
+        let aliases = normal.has_illegal_names.then(|| Aliases::new(&publish::input(&normal).schema));
+        Ok(Self { declared, normal, cost, aliases: aliases.unwrap_or_default(), validator: Validator::default() })
     }
 
     pub fn declared(&self) -> &Value {
@@ -81,7 +88,12 @@ impl Schema {
 
     /// Returns the text to give the guest. Whatever is not repaired stays as it was sent, byte for byte.
     pub fn check_arguments<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, InvalidArguments> {
-        self.repair_and_check(json).map_err(InvalidArguments)
+        let checked = match self.aliases.restore(json) {
+            Ok(Cow::Borrowed(json)) => self.repair_and_check(json),
+            Ok(Cow::Owned(json)) => self.repair_and_check(&json).map(|json| json.into_owned().into()),
+            Err(unreadable) => Err(unreadable.into()),
+        };
+        checked.map_err(InvalidArguments)
     }
 
     /// False when a check may take more than about a millisecond, and so belongs off the I/O thread.
@@ -96,7 +108,9 @@ impl Schema {
     }
 
     pub fn publish_input(&self) -> Published {
-        publish::input(&self.normal)
+        let mut published = publish::input(&self.normal);
+        self.aliases.publish(&mut published.schema, &mut published.warnings);
+        published
     }
 
     /// `None` when the schema does not describe an object, which is all that clients accept.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::keywords::{self, Holds, Keywords};
 use super::pattern::{self, Pattern, Unusable};
-use super::{SchemaError, excerpt};
+use super::{SchemaError, aliases, excerpt};
 
 const MAX_BYTES: usize = 1_000_000;
 const MAX_SUBSCHEMAS: usize = 10_000;
@@ -25,6 +25,8 @@ pub struct Normal {
     /// By source; `None` for a pattern that cannot be run.
     pub patterns: HashMap<String, Option<Arc<Pattern>>>,
     pub has_integers: bool,
+    /// Whether any property or required name is one that clients refuse at the top level.
+    pub has_illegal_names: bool,
     pub warnings: Vec<String>,
     pub bytes: usize,
     subschemas: usize,
@@ -131,7 +133,12 @@ impl<'r> Rewriter<'r> {
         }
         keywords::modernize(declared, &mut normal);
         self.normal.has_integers |= keywords::names_integers(&normal);
-        Ok(normal.into())
+        let normal = Value::from(normal);
+        let required = keywords::list(&normal, "required").iter().filter_map(Value::as_str);
+        let mut names = keywords::entries(&normal, "properties").map(|(name, _)| name.as_str()).chain(required);
+        self.normal.has_illegal_names |= !names.all(aliases::is_legal);
+        drop(names);
+        Ok(normal)
     }
 
     fn keyword(

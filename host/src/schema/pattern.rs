@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
-use super::metered::Meter;
+use super::meter::Meter;
 
 const MAX_LENGTH: usize = 4_096;
 /// In character ranges, with repeats written out: `\p{L}{1,100}` has about 70,000.

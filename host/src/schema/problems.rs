@@ -10,7 +10,7 @@ use super::excerpt;
 use super::expected::{Reader, listed_values};
 use super::json::Unreadable;
 use super::keywords::entries;
-use super::metered::Meter;
+use super::meter::Meter;
 use super::normal::Normal;
 
 const MAX_PROBLEMS: usize = 20;
@@ -41,7 +41,7 @@ impl Problems {
     }
 
     pub fn too_costly() -> Self {
-        Self(vec!["checking this against the tool's schema takes too long; send less, or simplify the schema".into()])
+        Self(vec!["checking this against the tool's schema takes too long; send less data, or nest it less".into()])
     }
 
     pub fn broken_schema(reason: &str) -> Self {
@@ -155,7 +155,7 @@ impl Wording<'_> {
         if let Some(values) = listed_values(self.normal.target(schema).unwrap_or(schema)) {
             return Some(format!(" and must be {}", choice(values)));
         }
-        let types = Reader { normal: self.normal, meter: &Meter::new(10_000, 0, 0) }.read(schema).types();
+        let types = Reader { normal: self.normal, meter: &Meter::flat(10_000) }.read(schema).types();
         (!types.is_empty() && types != JsonTypeSet::all()).then(|| format!(" and must be {}", type_names(types)))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::expected::{listed_values, type_of};
 use super::keywords::{self, Keywords, entries, list};
-use super::merge::{both, drop_repeats, either, flatten};
+use super::merge::{both, drop_repeats, either, flatten, remark};
 use super::normal::Normal;
 use super::{Published, excerpt, finish, headers};
 
@@ -261,16 +261,6 @@ impl<'s> Writer<'s> {
             self.warnings.push(warning.to_owned());
         }
     }
-}
-
-/// Says in words what cannot be said in keywords.
-fn remark(schema: &mut Keywords, text: &str) {
-    let description = match schema.get("description").and_then(Value::as_str) {
-        _ if text.is_empty() => return,
-        Some(description) => format!("{description}\n{text}"),
-        None => text.to_owned(),
-    };
-    schema.insert("description".to_owned(), description.into());
 }
 
 /// Such as `Give one of: kind = "circle" and radius; or kind = "square" and side.`

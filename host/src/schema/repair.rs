@@ -8,18 +8,15 @@ use jsonschema::{JsonType, JsonTypeSet};
 use serde::de::IgnoredAny;
 
 use super::expected::{Expected, Reader};
-use super::json::{Document, Json, Kind, Member};
+use super::json::{Document, Json, Kind, MAX_DEPTH, Member, span};
 use super::keywords::list;
-use super::metered::Meter;
+use super::meter::Meter;
 use super::normal::Normal;
-
-/// How many times text may be found inside text. Each level is parsed on the stack of the one before.
-const MAX_DECODINGS: usize = 3;
 
 /// The repaired text, or `None` if there was nothing to repair. `root` must have been parsed from `text`.
 pub fn repair(normal: &Normal, root: &Json, text: &str, meter: &Meter) -> Option<String> {
     let reader = Reader { normal, meter };
-    let mut editor = Editor { reader, text, edited: String::new(), copied: 0, decodings: 0 };
+    let mut editor = Editor { reader, text, edited: String::new(), copied: 0, depth: 0 };
     editor.value(root, &reader.read(&normal.root));
     editor.finish()
 }
@@ -30,14 +27,17 @@ struct Editor<'s, 't> {
     edited: String,
     /// How much of `text` is accounted for in `edited`.
     copied: usize,
-    decodings: usize,
+    /// Of the current value, counting the levels around any string that it was decoded from.
+    depth: usize,
 }
 
 impl<'s> Editor<'s, '_> {
     fn value(&mut self, json: &Json, expected: &Expected<'s>) {
-        if expected.is_anything() || self.reader.meter.is_spent() || !self.reader.meter.charge(4 * expected.size()) {
+        let meter = self.reader.meter;
+        if expected.is_anything() || meter.is_spent() || self.depth > MAX_DEPTH {
             return;
         }
+        meter.charge_value(self.depth, 4 * expected.size());
         let types = expected.types();
         let replacement = match &json.kind {
             Kind::Object(members) => return self.object(members, expected),
@@ -49,9 +49,15 @@ impl<'s> Editor<'s, '_> {
             _ => None,
         };
         if let Some(replacement) = replacement {
-            self.reader.meter.charge(replacement.len());
-            self.replace(self.span(json.text), &replacement);
+            meter.charge(replacement.len());
+            self.replace(span(self.text, json.text), &replacement);
         }
+    }
+
+    fn inner(&mut self, json: &Json, expected: &Expected<'s>) {
+        self.depth += 1;
+        self.value(json, expected);
+        self.depth -= 1;
     }
 
     fn object(&mut self, members: &[Member], expected: &Expected<'s>) {
@@ -64,16 +70,16 @@ impl<'s> Editor<'s, '_> {
             let expected = self.reader.member(&object, &member.name);
             if !means_absent(member, &expected, &object) {
                 has_kept = true;
-                self.value(&member.value, &expected);
+                self.inner(&member.value, &expected);
                 continue;
             }
             // One comma goes with it: the one before, unless it has become the first member.
-            let (start, end) = (self.span(member.key).start, self.span(member.value.text).end);
-            let span = match has_kept {
-                true => self.span(members[index - 1].value.text).end..end,
-                false => start..members.get(index + 1).map_or(end, |next| self.span(next.key).start),
+            let (start, end) = (span(self.text, member.key).start, span(self.text, member.value.text).end);
+            let removed = match has_kept {
+                true => span(self.text, members[index - 1].value.text).end..end,
+                false => start..members.get(index + 1).map_or(end, |next| span(self.text, next.key).start),
             };
-            self.replace(span, "");
+            self.replace(removed, "");
         }
     }
 
@@ -85,13 +91,13 @@ impl<'s> Editor<'s, '_> {
                 item = self.reader.item(expected, index);
                 is_positional = expected.mentions(&|schema| list(schema, "prefixItems").len() > index);
             }
-            self.value(json, &item);
+            self.inner(json, &item);
         }
     }
 
     /// Reads a string as the JSON that it holds, once.
     fn decode(&self, json: &Json, expected: &Expected<'s>, types: JsonTypeSet) -> Option<String> {
-        (self.decodings < MAX_DECODINGS && self.reader.meter.charge(json.text.len())).then_some(())?;
+        self.reader.meter.charge(json.text.len()).then_some(())?;
         let decoded = serde_json::from_str::<String>(json.text).ok()?;
         let text = match decoded.trim_matches([' ', '\t', '\r', '\n']) {
             "True" => "true",
@@ -102,14 +108,9 @@ impl<'s> Editor<'s, '_> {
         let inner = Document::parse(text).ok()?.root;
         let is_integer = inner.as_decimal().is_some_and(|number| number.is_whole());
         types.contains(if is_integer { JsonType::Integer } else { inner.kind.json_type() }).then_some(())?;
-        let mut editor = Editor { text, edited: String::new(), copied: 0, decodings: self.decodings + 1, ..*self };
+        let mut editor = Editor { text, edited: String::new(), copied: 0, ..*self };
         editor.value(&inner, expected);
         Some(editor.finish().unwrap_or_else(|| text.to_owned()))
-    }
-
-    fn span(&self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        start..start + part.len()
     }
 
     fn replace(&mut self, span: Range<usize>, replacement: &str) {

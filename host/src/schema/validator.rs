@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::excerpt;
 use super::json::Json;
-use super::metered::{Meter, Metered, Node};
+use super::meter::Meter;
+use super::metered::{Metered, Node};
 use super::normal::Normal;
 use super::pattern::Pattern;
 use super::problems::Problems;
