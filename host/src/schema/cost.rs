@@ -20,7 +20,7 @@ const MAX_RECURSION: usize = 512;
 const BASE_STEPS: usize = 1_000_000;
 const STEPS_PER_BYTE: usize = 100;
 const MAX_STEPS: usize = 200_000_000;
-const CHEAP_STEPS: usize = 100_000;
+const CHEAP_STEPS: usize = 50_000;
 
 #[derive(Debug)]
 pub struct Cost {

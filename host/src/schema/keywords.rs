@@ -176,12 +176,24 @@ pub fn dialect(declared: &Value) -> Draft {
     }
 }
 
-pub fn has_references(value: &Value) -> bool {
+pub fn has_references(declared: &Value) -> bool {
+    any_member(declared, &mut |name, _| matches!(name, "$ref" | "$dynamicRef" | "$recursiveRef"))
+}
+
+/// Whether a dynamic reference could lead to different places, depending on the way there.
+pub fn repeats_dynamic_anchor(declared: &Value) -> bool {
+    let mut anchors = HashSet::new();
+    any_member(declared, &mut |name, anchor| {
+        let is_anchor =
+            (name == "$dynamicAnchor" && anchor.is_string()) || (name == "$recursiveAnchor" && anchor == true);
+        is_anchor && !anchors.insert(anchor.to_string())
+    })
+}
+
+fn any_member(value: &Value, test: &mut impl FnMut(&str, &Value) -> bool) -> bool {
     match value {
-        Value::Array(items) => items.iter().any(has_references),
-        Value::Object(members) => members.iter().any(|(name, value)| {
-            matches!(name.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef") || has_references(value)
-        }),
+        Value::Array(items) => items.iter().any(|item| any_member(item, test)),
+        Value::Object(members) => members.iter().any(|(name, value)| test(name, value) || any_member(value, test)),
         _ => false,
     }
 }

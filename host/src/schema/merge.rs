@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::excerpt;
 use super::keywords::{Keywords, entries, list};
 
 /// Makes `schema` say what `other` says too. Where both have a keyword that cannot be joined, the first stands.
@@ -59,11 +60,22 @@ pub fn either(branches: impl IntoIterator<Item = Value>) -> Keywords {
     }
 }
 
-/// One object schema in place of a union of them, for the root, where clients refuse a union.
+/// Replaces the schema's union, if it has one, by what its branches say of objects. Returns the branches.
+pub fn dissolve_union(schema: &mut Keywords, is_strict: bool) -> Option<Vec<Value>> {
+    let Value::Array(mut branches) = schema.shift_remove("anyOf")? else { return None };
+    branches.retain(|branch| branch.get("type").is_none_or(|kind| kind == "object"));
+    for branch in branches.iter_mut().filter_map(Value::as_object_mut) {
+        dissolve_union(branch, is_strict);
+    }
+    both(schema, flatten(&branches, is_strict));
+    Some(branches)
+}
+
+/// One object schema in place of a union of them.
 ///
 /// A branch that does not declare a property allows anything there. With `is_strict` that is honoured; without,
 /// the property keeps the schemas that were declared for it, which tells a model more.
-pub fn flatten(branches: &[Value], is_strict: bool) -> Keywords {
+fn flatten(branches: &[Value], is_strict: bool) -> Keywords {
     let mut declared = IndexMap::<&String, Vec<Value>>::new();
     let mut required = IndexMap::<&str, usize>::new();
     let is_open = |branch: &Value| branch["additionalProperties"] != false;
@@ -83,6 +95,9 @@ pub fn flatten(branches: &[Value], is_strict: bool) -> Keywords {
         (name.clone(), if is_free { json!({}) } else { either(schemas).into() })
     });
     let mut flat = Keywords::from_iter([("properties".to_owned(), properties.collect())]);
+    for name in required.keys() {
+        flat["properties"].as_object_mut().map(|properties| properties.entry(*name).or_insert_with(|| json!({})));
+    }
     required.retain(|_, count| *count == branches.len());
     if !required.is_empty() {
         flat.insert("required".to_owned(), required.into_keys().collect());
@@ -103,4 +118,18 @@ pub fn remark(schema: &mut Keywords, text: &str) {
 pub fn drop_repeats(values: &mut Vec<Value>) {
     let mut seen = HashSet::new();
     values.retain(|value| seen.insert(value.to_string()));
+}
+
+/// Such as `Give one of: kind = "circle" and radius; or kind = "square" and side.`
+pub fn describe_forms(branches: &[Value]) -> String {
+    let form = |branch: &Value| {
+        let names = list(branch, "required").iter().filter_map(Value::as_str);
+        let parts = names.map(|name| match list(&branch["properties"][name], "enum") {
+            [tag] => format!("{name} = {tag}"),
+            _ => name.to_owned(),
+        });
+        Some(parts.collect::<Vec<_>>().join(" and ")).filter(|form| !form.is_empty())
+    };
+    let forms: Option<Vec<_>> = branches.iter().map(form).collect();
+    forms.map(|forms| format!("Give one of: {}.", excerpt(&forms.join("; or "), 1_000))).unwrap_or_default()
 }

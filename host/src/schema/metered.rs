@@ -104,7 +104,7 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
 
     fn as_number(&self) -> Option<Digits<'a>> {
         let Kind::Number = self.kind() else { return None };
-        let is_affordable = self.meter.charge(self.json.as_decimal().map_or(0, arithmetic_cost));
+        let is_affordable = self.meter.charge(arithmetic_cost(self.json.text));
         Some(Digits(if is_affordable { self.json.text } else { "0" }))
     }
 
@@ -133,7 +133,7 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
             (Kind::Boolean(value), Value::Bool(expected)) => value == expected,
             (Kind::String { .. }, Value::String(expected)) => self.as_string().is_some_and(|text| text == **expected),
             (Kind::Number, Value::Number(expected)) => {
-                self.meter.charge(Decimal::parse(expected.as_str()).map_or(0, arithmetic_cost));
+                self.meter.charge(arithmetic_cost(expected.as_str()));
                 self.as_number().is_some_and(|number| view::cmp::equal_numbers(&number, expected))
             }
             (Kind::Array(items), Value::Array(expected)) => {
@@ -166,8 +166,10 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
 }
 
 /// Wide numbers are compared and divided as big fractions.
-fn arithmetic_cost(number: Decimal) -> usize {
-    4 + number.width().pow(2) / 64
+fn arithmetic_cost(number: &str) -> usize {
+    let has_exponent = number.bytes().any(|byte| byte.eq_ignore_ascii_case(&b'e'));
+    let width = if has_exponent { Decimal::parse(number).map_or(0, Decimal::width) } else { number.len() };
+    2 + width.pow(2) / 64
 }
 
 impl Kind<'_> {
@@ -261,6 +263,6 @@ impl view::JsonNumber for Digits<'_> {
     }
 
     fn is_integer(&self) -> bool {
-        Decimal::parse(self.0).is_some_and(Decimal::is_whole)
+        self.as_i64().is_some() || Decimal::parse(self.0).is_some_and(Decimal::is_whole)
     }
 }

@@ -72,7 +72,10 @@ impl Normal {
 }
 
 fn index(declared: &Value, draft: Draft) -> Result<Registry<'static>, SchemaError> {
-    // Without `$schema`, which the library would try to fetch if it did not know it.
+    if keywords::repeats_dynamic_anchor(declared) {
+        return Err(SchemaError::TooComplex("a dynamic anchor that overrides another".to_owned()));
+    }
+    // The library would try to fetch a `$schema` that it does not know.
     let mut document = declared.clone();
     document.as_object_mut().map(|keywords| keywords.shift_remove("$schema"));
     let registry = Registry::new().draft(draft).add(BASE, draft.create_resource(document));
@@ -183,7 +186,7 @@ impl<'r> Rewriter<'r> {
         }
     }
 
-    /// A dynamic reference is taken to mean its own anchor, as it does unless one schema extends another.
+    /// With no anchor overridden, a dynamic reference is an ordinary one.
     fn reference(&mut self, reference: &'r str, resolver: Option<&Resolver<'r>>) -> Result<Value, SchemaError> {
         let resolved = resolver.and_then(|resolver| resolver.lookup(reference).ok());
         let (target, resolver, _) =
@@ -202,9 +205,9 @@ impl<'r> Rewriter<'r> {
             let pattern = match Pattern::new(source) {
                 Ok(pattern) => Some(Arc::new(pattern)),
                 Err(Unusable::Invalid) => return Err(malformed(at, Holds::Pattern.description())),
-                Err(Unusable::Slow) => {
+                Err(Unusable::Unsupported) => {
                     normal.warnings.push(format!(
-                        "`{}` is not enforced, because it cannot be matched in linear time; check it in the tool",
+                        "`{}` is not enforced, because the linear-time engine cannot run it; check it in the tool",
                         excerpt(at, 200)
                     ));
                     None

@@ -16,8 +16,8 @@ pub const MAX_SIZE: usize = 200_000;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unusable {
     Invalid,
-    /// It is too large, or has a back-reference or a look-around that does not simply follow a leading `^`.
-    Slow,
+    /// Too large, or beyond the linear-time engine: a back-reference, say, or a look-around not at the start.
+    Unsupported,
 }
 
 /// Every part must give its expected answer. `^(?!a)(?=.*b)c` has the parts `^a` (no), `^.*b` and `^c`.
@@ -40,13 +40,13 @@ struct Part {
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Self, Unusable> {
-        if source.len() > MAX_LENGTH || source.contains("\\k<") {
-            return Err(Unusable::Slow);
+        if source.len() > MAX_LENGTH {
+            return Err(Unusable::Unsupported);
         }
         let parts = split_lookaheads(source).unwrap_or_else(|| vec![(source.to_owned(), true)]);
         let parts = parts.iter().map(|(source, must_match)| Part::new(source, *must_match));
         let pattern = Self { parts: parts.collect::<Result<_, _>>()? };
-        if pattern.size() > MAX_SIZE { Err(Unusable::Slow) } else { Ok(pattern) }
+        if pattern.size() > MAX_SIZE { Err(Unusable::Unsupported) } else { Ok(pattern) }
     }
 
     pub fn has_lookahead(&self) -> bool {
@@ -76,15 +76,9 @@ impl Pattern {
 
 impl Part {
     fn new(source: &str, must_match: bool) -> Result<Self, Unusable> {
-        let source = jsonschema_regex::to_rust_regex(source).map_err(|()| Unusable::Invalid)?.into_owned();
-        let hir = regex_syntax::parse(&source).map_err(|error| match error {
-            regex_syntax::Error::Parse(error)
-                if matches!(error.kind(), ErrorKind::UnsupportedLookAround | ErrorKind::UnsupportedBackreference) =>
-            {
-                Unusable::Slow
-            }
-            _ => Unusable::Invalid,
-        })?;
+        let translated = jsonschema_regex::to_rust_regex(source).ok();
+        let parsed = translated.and_then(|source| Some((regex_syntax::parse(&source).ok()?, source.into_owned())));
+        let (hir, source) = parsed.ok_or_else(|| diagnose(source))?;
         let is_anchored = hir.properties().look_set_prefix().contains(Look::Start);
         let reach = hir.properties().maximum_len().filter(|_| is_anchored).unwrap_or(usize::MAX);
         let size = unrolled(&hir, |class| match class {
@@ -92,6 +86,29 @@ impl Part {
             Class::Bytes(class) => class.ranges().len(),
         });
         Ok(Self { source, must_match, size, positions: unrolled(&hir, |_| 1), reach, regex: OnceLock::new() })
+    }
+}
+
+/// Clients check patterns with JavaScript's, Python's or Go's engine, and refuse the tool if that fails.
+pub fn is_portable(source: &str) -> bool {
+    let has_odd_group = source.match_indices("(?").any(|(at, _)| !source[at..].starts_with("(?:"));
+    let mut characters = source.chars();
+    while characters.any(|character| character == '\\') {
+        if !characters.next().is_some_and(|escaped| r"dDwWsSbBnrtfvx^$\.*+?()[]{}|/-".contains(escaped)) {
+            return false;
+        }
+    }
+    !has_odd_group && regex_syntax::ast::parse::Parser::new().parse(source).is_ok()
+}
+
+/// Only what is wrong in every flavour counts as invalid.
+fn diagnose(source: &str) -> Unusable {
+    use ErrorKind::{ClassRangeInvalid, ClassUnclosed, EscapeUnexpectedEof, GroupUnclosed, GroupUnopened};
+    match regex_syntax::ast::parse::Parser::new().parse(source).as_ref().map_err(|error| error.kind()) {
+        Err(ClassRangeInvalid | ClassUnclosed | EscapeUnexpectedEof | GroupUnclosed | GroupUnopened) => {
+            Unusable::Invalid
+        }
+        _ => Unusable::Unsupported,
     }
 }
 

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::expected::{listed_values, type_of};
 use super::keywords::{self, Keywords, entries, list};
-use super::merge::{both, drop_repeats, either, flatten, remark};
+use super::merge::{both, describe_forms, dissolve_union, drop_repeats, either, remark};
 use super::normal::Normal;
-use super::{Published, excerpt, finish, headers};
+use super::{Published, finish, headers, pattern};
 
 /// How much following references may add to a schema, in bytes.
 const MAX_GROWTH: usize = 64_000;
@@ -89,19 +89,16 @@ struct Writer<'s> {
 
 impl<'s> Writer<'s> {
     fn root(&mut self) -> Option<Keywords> {
-        let may_be_object = |kind: Option<&Value>| kind.is_none_or(|kind| kind == "object");
         let mut root = self.write(&self.normal.root, 0)?;
-        if let Some(Value::Array(mut branches)) = root.shift_remove("anyOf") {
-            branches.retain(|branch| may_be_object(branch.get("type")));
+        if let Some(branches) = dissolve_union(&mut root, !self.is_input) {
             branches.first()?;
-            both(&mut root, flatten(&branches, !self.is_input));
             if self.is_input && branches.len() > 1 {
                 self.warn("the union at the root is published as one object, but arguments must still satisfy it");
                 remark(&mut root, &describe_forms(&branches));
             }
         }
         root.shift_remove("enum");
-        may_be_object(root.get("type")).then(|| object_root(root))
+        root.get("type").is_none_or(|kind| kind == "object").then(|| object_root(root))
     }
 
     /// `None` for a schema that allows nothing.
@@ -117,7 +114,7 @@ impl<'s> Writer<'s> {
             let keyword = keyword.as_str();
             let is_copied = match keyword {
                 "format" => self.is_input && value.as_str().is_some_and(|format| FORMATS.contains(&format)),
-                "pattern" => self.is_input && value.as_str().is_some_and(|source| self.is_portable(source)),
+                "pattern" => self.is_input && value.as_str().is_some_and(|source| pattern::is_portable(source)),
                 _ => COPIED.contains(&keyword) || (self.is_input && COPIED_TO_INPUT.contains(&keyword)),
             };
             if is_copied {
@@ -129,17 +126,7 @@ impl<'s> Writer<'s> {
         }
         self.object(schema, &mut published, depth);
         self.array(schema, &mut published, depth);
-        if let Some(target) = self.normal.target(schema) {
-            both(&mut published, self.follow(target, depth)?);
-        }
-        for part in list(schema, "allOf") {
-            both(&mut published, self.write(part, depth)?);
-        }
-        for branches in [list(schema, "anyOf"), list(schema, "oneOf")].into_iter().filter(|b| !b.is_empty()) {
-            let branches = self.write_all(branches, depth);
-            branches.first()?;
-            both(&mut published, either(branches));
-        }
+        self.compose(schema, &mut published, depth)?;
         if let (true, Some(Value::String(source))) = (self.is_input, keywords.get("pattern"))
             && !published.contains_key("pattern")
         {
@@ -148,6 +135,40 @@ impl<'s> Writer<'s> {
         }
         finish::split_types(&mut published);
         Some(published)
+    }
+
+    /// Merges in the other schemas that apply to the same value.
+    fn compose(&mut self, schema: &'s Value, published: &mut Keywords, depth: usize) -> Option<()> {
+        let mut parts = Vec::new();
+        if let Some(target) = self.normal.target(schema) {
+            parts.push(self.follow(target, depth)?);
+        }
+        for part in list(schema, "allOf") {
+            parts.push(self.write(part, depth)?);
+        }
+        for branches in [list(schema, "anyOf"), list(schema, "oneOf")].into_iter().filter(|b| !b.is_empty()) {
+            let branches = self.write_all(branches, depth);
+            branches.first()?;
+            parts.push(either(branches));
+        }
+        for mut part in parts {
+            if published.contains_key("anyOf") {
+                dissolve_union(&mut part, !self.is_input);
+            }
+            both(published, part);
+        }
+        // A model must hear of a property even if it applies only sometimes.
+        let conditional = ["then", "else"].into_iter().filter_map(|keyword| schema.get(keyword));
+        let conditional = conditional.chain(entries(schema, "dependentSchemas").map(|(_, schema)| schema));
+        let is_input = self.is_input;
+        for part in self.write_all(conditional.filter(|_| is_input), depth) {
+            for (name, property) in entries(&part, "properties") {
+                if published.get("properties").is_none_or(|known| known.get(name).is_none()) {
+                    published.entry("properties").or_insert_with(|| json!({}))[name] = property.clone();
+                }
+            }
+        }
+        Some(())
     }
 
     fn write_all(&mut self, schemas: impl IntoIterator<Item = &'s Value>, depth: usize) -> Vec<Value> {
@@ -240,18 +261,6 @@ impl<'s> Writer<'s> {
         published.insert("items".to_owned(), either(positions.into_iter().chain(rest.map(Value::from))).into());
     }
 
-    /// Clients check patterns with JavaScript's, Python's or Go's engine, and refuse the tool if that fails.
-    fn is_portable(&self, source: &str) -> bool {
-        let has_odd_group = source.match_indices("(?").any(|(at, _)| !source[at..].starts_with("(?:"));
-        let mut characters = source.chars();
-        while characters.any(|character| character == '\\') {
-            if !characters.next().is_some_and(|escaped| r"dDwWsSbBnrtfvx^$\.*+?()[]{}|/-".contains(escaped)) {
-                return false;
-            }
-        }
-        !has_odd_group && self.normal.pattern(source).is_some()
-    }
-
     fn spend(&mut self, copied: &Value) {
         self.room = self.room.saturating_sub(keywords::measure(copied).unwrap_or(usize::MAX));
     }
@@ -261,18 +270,4 @@ impl<'s> Writer<'s> {
             self.warnings.push(warning.to_owned());
         }
     }
-}
-
-/// Such as `Give one of: kind = "circle" and radius; or kind = "square" and side.`
-fn describe_forms(branches: &[Value]) -> String {
-    let form = |branch: &Value| {
-        let names = list(branch, "required").iter().filter_map(Value::as_str);
-        let parts = names.map(|name| match list(&branch["properties"][name], "enum") {
-            [tag] => format!("{name} = {tag}"),
-            _ => name.to_owned(),
-        });
-        Some(parts.collect::<Vec<_>>().join(" and ")).filter(|form| !form.is_empty())
-    };
-    let forms: Option<Vec<_>> = branches.iter().map(form).collect();
-    forms.map(|forms| format!("Give one of: {}.", excerpt(&forms.join("; or "), 1_000))).unwrap_or_default()
 }
