@@ -68,13 +68,8 @@ impl Mock {
         let names = rcgen::CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()]).unwrap();
         let chain = vec![names.signed_by(&key, &authority).unwrap().der().clone()];
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-        let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let config = config
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth()
-            .with_single_cert(chain, key)
-            .unwrap();
+        #[expect(deprecated, reason = "the other provider takes minutes to build")]
+        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
         let mut mock = Self::listen(Some(Arc::new(config)), handler);
         mock.authority = Some(authority.pem());
         mock

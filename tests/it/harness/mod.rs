@@ -9,8 +9,10 @@ mod mailbox;
 mod mirror;
 mod mock;
 mod outcome;
+mod probe;
 mod server;
 mod setup;
+mod usage;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
@@ -21,9 +23,11 @@ pub use http::{HttpReply, http};
 pub use mirror::{Mirror, mirror, says};
 pub use mock::{Mock, Request, respond};
 pub use outcome::{Finished, ToolResult, run, run_with_input};
+pub use probe::{UNLIMITED, every_client, probe, probe_with, slow_to_compile};
 pub use serde_json::{Value, json};
 pub use server::{Server, TestHost, Transport};
 pub use setup::Setup;
+pub use usage::{assert_stops_working, files_under, is_running};
 
 /// The newest revision that begins with `initialize`.
 pub const LEGACY: &str = "2025-11-25";

@@ -161,7 +161,9 @@ impl Setup {
         let mut command = Command::new(program.as_ref());
         if let Some(options) = &self.ulimit {
             command = Command::new("/bin/sh");
-            command.arg("-c").arg(format!("ulimit {options} && exec \"$@\"")).arg("sh").arg(program.as_ref());
+            // With that signal ignored, a write past `ulimit -f` fails as it does on a full disk.
+            let script = format!("trap '' XFSZ; ulimit {options} && exec \"$@\"");
+            command.args(["-c", &script, "sh"]).arg(program.as_ref());
         }
         // The machine's own settings must not send a test's traffic or files elsewhere.
         for (name, _) in std::env::vars_os() {

@@ -1,0 +1,77 @@
+//! What a server uses of the machine: memory, threads, descriptors, time, child processes and disk.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::*;
+
+impl Server {
+    /// The processes that this one has started and that still run.
+    pub fn children(&self) -> Vec<u32> {
+        let listed = run(Command::new("pgrep").args(["-P", &self.pid().to_string()]));
+        listed.stdout.lines().map(|pid| pid.parse().unwrap()).filter(|pid| is_running(*pid)).collect()
+    }
+
+    /// Waits until the server has a compiler running, and gives its process id.
+    pub fn compiler(&self) -> u32 {
+        let mut child = None;
+        eventually("a compiler starts", || {
+            child = self.children().pop();
+            child.is_some()
+        });
+        child.unwrap()
+    }
+
+    /// A number from Linux's account of the process, such as `Threads`, or `VmRSS` in KiB.
+    pub fn gauge(&self, name: &str) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).expect("this test needs Linux");
+        let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+        line.trim_end_matches("kB").trim().parse().unwrap()
+    }
+
+    pub fn descriptors(&self) -> u64 {
+        fs::read_dir(format!("/proc/{}/fd", self.pid())).expect("this test needs Linux").count() as u64
+    }
+
+    /// Processor time so far, in hundredths of a second.
+    pub fn ticks(&self) -> u64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.pid())).expect("this test needs Linux");
+        stat.rsplit(')').next().unwrap().split(' ').skip(12).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    /// Asserts that resident memory has never passed this size. Only Linux keeps that figure.
+    #[track_caller]
+    pub fn assert_peak_below(&self, mib: u64) {
+        if cfg!(target_os = "linux") {
+            let peak = self.gauge("VmHWM") / 1024;
+            assert!(peak < mib, "the server grew to {peak} MiB, and should stay below {mib}");
+        }
+    }
+}
+
+/// False for a process that has ended, even if nobody has collected it yet.
+pub fn is_running(pid: u32) -> bool {
+    let state = run(Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()])).stdout;
+    !state.trim().is_empty() && !state.contains('Z')
+}
+
+/// Waits for a process to end, and fails if it does much more work first. Processor time ignores the machine's load.
+#[track_caller]
+pub fn assert_stops_working(pid: u32) {
+    let seconds = || {
+        let time = run(Command::new("ps").args(["-o", "time=", "-p", &pid.to_string()])).stdout;
+        time.trim().split(':').fold(0.0, |total, part| total * 60.0 + part.parse().unwrap_or(0.0))
+    };
+    let allowed: f64 = seconds() + 2.0;
+    eventually("the process ends", || {
+        assert!(seconds() <= allowed, "process {pid} works on");
+        !is_running(pid)
+    });
+}
+
+/// Every file below a folder, at any depth.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
