@@ -1,6 +1,6 @@
 //! Facts about the running call.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -53,11 +53,27 @@ pub fn is_task() -> bool {
     facts().task
 }
 
-/// Replaces a leading `~` by [`home`], if that is known.
-pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
-    let path = path.as_ref();
+/// Turns a path as the user writes it into the one that the component opens.
+///
+/// A leading `~` becomes [`home`], if that is known, and Windows's `C:\Users` becomes `/c/Users`.
+///
+/// ```
+/// # use mcp_wasm_sdk::prelude::*;
+/// # use std::path::Path;
+/// # mcp_wasm_sdk::testing::set_ctx(json!({ "home": "/c/Users/ada" }));
+/// assert_eq!(ctx::path(r"~\notes"), Path::new("/c/Users/ada/notes"));
+/// assert_eq!(ctx::path(r"D:\work\plan.md"), Path::new("/d/work/plan.md"));
+/// ```
+pub fn path(written: &str) -> PathBuf {
+    let path = PathBuf::from(match written.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
+            format!("/{}{}", char::from(drive.to_ascii_lowercase()), written[2..].replace('\\', "/"))
+        }
+        [b'~', b'\\', ..] => written.replace('\\', "/"),
+        _ => written.to_owned(),
+    });
     let expanded = path.strip_prefix("~").ok().and_then(|rest| Some(home()?.iter().chain(rest).collect()));
-    expanded.unwrap_or_else(|| path.to_owned())
+    expanded.unwrap_or(path)
 }
 
 /// While completing one argument, the value that the user has already chosen for another.

@@ -18,7 +18,7 @@ crate::bindings::export!(Component with_types_in crate::bindings);
 
 /// Every export runs inside this.
 fn enter<T>(export: impl FnOnce() -> T) -> T {
-    heap::while_running(|| {
+    heap::with_libc(|| {
         start_once();
         export()
     })

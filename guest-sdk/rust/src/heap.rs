@@ -82,7 +82,7 @@ unsafe impl GlobalAlloc for Heap {
 }
 
 #[cfg(target_family = "wasm")]
-pub use installed::while_running;
+pub use installed::{with_libc, without_libc};
 
 #[cfg(target_family = "wasm")]
 mod installed {
@@ -94,13 +94,22 @@ mod installed {
 
     #[global_allocator]
     static HEAP: super::Heap = super::Heap::new();
-    static RUNNING: AtomicBool = AtomicBool::new(false);
+    static LIBC_MAY_FREE: AtomicBool = AtomicBool::new(false);
 
-    /// Marks the time between an export's arguments arriving and its result leaving.
-    pub fn while_running<T>(export: impl FnOnce() -> T) -> T {
-        RUNNING.store(true, Relaxed);
-        let result = export();
-        RUNNING.store(false, Relaxed);
+    /// Runs code that may call the C library, which is any of the author's.
+    pub fn with_libc<T>(action: impl FnOnce() -> T) -> T {
+        run(true, action)
+    }
+
+    /// Runs imports whose results only Rust will free.
+    pub fn without_libc<T>(imports: impl FnOnce() -> T) -> T {
+        run(false, imports)
+    }
+
+    fn run<T>(libc_may_free: bool, action: impl FnOnce() -> T) -> T {
+        let before = LIBC_MAY_FREE.swap(libc_may_free, Relaxed);
+        let result = action();
+        LIBC_MAY_FREE.store(before, Relaxed);
         result
     }
 
@@ -114,7 +123,7 @@ mod installed {
         let block = unsafe {
             match (old_size, size) {
                 (0, 0) => return std::ptr::without_provenance_mut(align),
-                (0, _) if RUNNING.load(Relaxed) => System.alloc(Layout::from_size_align_unchecked(size, align)),
+                (0, _) if LIBC_MAY_FREE.load(Relaxed) => System.alloc(Layout::from_size_align_unchecked(size, align)),
                 (0, _) => HEAP.alloc(Layout::from_size_align_unchecked(size, align)),
                 _ => HEAP.realloc(old, Layout::from_size_align_unchecked(old_size, align), size),
             }

@@ -13,9 +13,12 @@ pub struct Resource {
     pub mime_type: Option<&'static str>,
     /// Its entry in the list of resources.
     pub definition: &'static str,
-    /// Takes the URI. The outer `None` means that another resource is meant.
-    pub read: fn(&Resource, &str) -> Option<Result<Option<Body>, String>>,
+    /// Takes the URI, and returns `None` if another resource is meant.
+    pub read: fn(&Resource, &str) -> Option<Found>,
 }
+
+/// `None` means that there is no such resource.
+type Found = Result<Option<Body>, String>;
 
 inventory::collect!(Resource);
 

@@ -70,7 +70,7 @@ mod backend {
     use crate::bindings::wasi::keyvalue::{atomics, batch};
 
     fn with_bucket<T>(action: impl FnOnce(&Bucket) -> Result<T, Error>) -> Result<T> {
-        store::open("").and_then(|bucket| action(&bucket)).map_err(|error| match error {
+        crate::heap::without_libc(|| action(&store::open("")?)).map_err(|error| match error {
             Error::Other(message) => anyhow!(message),
             Error::NoSuchStore | Error::AccessDenied => anyhow!("the host gives this component no store"),
         })
