@@ -11,7 +11,6 @@ import mcp_wasm_archive
 
 # These need a screen, native code or a package installer, or are only help texts.
 LEFT_OUT = {
-    "_pyrepl",
     "antigravity.py",
     "ctypes",
     "curses",

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .runtime import calls, explain
+from .runtime import calls, own_packages
 from .runtime.script import Script
 from .server.server import MCPServer
 
@@ -36,7 +36,7 @@ def _given_script(given: dict[str, Any] | None) -> Script:
         raise RuntimeError("this component is the Python interpreter; serve a .py file, not the interpreter itself")
     if folder := given.get("lib"):
         sys.path.append(folder)
-        explain.libraries.append(Path(folder))
+        own_packages.adopt(Path(folder))
     return Script(given["file"], given["source"], given.get("helpers", {}))
 
 

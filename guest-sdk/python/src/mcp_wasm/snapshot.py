@@ -14,8 +14,8 @@ from typing import Any
 from mcp_wasm_archive import Archive, pack
 
 from . import exports, instance, manifest
-from .net import packages, standard
-from .runtime import baking, explain, loop, stand_ins, unavailable
+from .net import standard
+from .runtime import adapters, baking, explain, loop, own_packages, stand_ins, unavailable
 from .runtime.script import Script
 from .server import types
 
@@ -40,12 +40,15 @@ PRELOADED = (
     "hmac",
     "html",
     "http.cookiejar",
+    "httpx",
+    "httpx2",
     "importlib.metadata",
     "importlib.resources",
     "mimetypes",
     "platform",
     "pprint",
     "queue",
+    "requests",
     "secrets",
     "shlex",
     "shutil",
@@ -82,7 +85,7 @@ def prepare(library: Archive, script_folder: str) -> None:
     """`script_folder` exists when a standalone component is being built."""
     for part in (loop, stand_ins, standard, unavailable):
         part.install()
-    sys.meta_path.insert(0, packages.Adapting())
+    sys.meta_path.insert(0, adapters.Adapting())
     for name in PRELOADED:
         import_module(name)
     for model in vars(types).values():
@@ -113,10 +116,10 @@ def _bake(folder: Path, library: Archive) -> tuple[Script, Any]:
     given = json.loads((folder / "script.json").read_bytes())
     own = Archive(pack(str(folder / "lib")))
     sys.meta_path.insert(sys.meta_path.index(library), own)
-    explain.libraries.append(own.root)
+    names = own_packages.adopt(own.root)
     script = Script(given["file"], given["source"], given["helpers"])
     try:
-        return script, baking.run_early(script, [entry.name.removesuffix(".py") for entry in own.root.iterdir()])
+        return script, baking.run_early(script, names)
     except BaseException as error:
         (folder / "error.txt").write_text(explain.explain(error, script), "utf-8")
         raise
@@ -124,7 +127,7 @@ def _bake(folder: Path, library: Archive) -> tuple[Script, Any]:
 
 def _warm_up() -> None:
     """Runs the path of a call, so that instances start with it specialized and do not each rewrite it."""
-    main, needs = sys.modules["__main__"], list(manifest.declared)
+    main, argv, needs = sys.modules["__main__"], list(sys.argv), list(manifest.declared)
     instance.script = Script("<warm-up>", _WARM_UP, {})
     for _ in range(_WARM_UP_ROUNDS):
         instance.running = None
@@ -133,4 +136,4 @@ def _warm_up() -> None:
                 raise RuntimeError(result)
     sys.meta_path.remove(instance.script)
     instance.running = None
-    sys.modules["__main__"], manifest.declared[:] = main, needs
+    sys.modules["__main__"], sys.argv[:], manifest.declared[:] = main, argv, needs

@@ -1,10 +1,8 @@
-"""Puts `wasi:http` under `httpx`, `httpx2` and `requests` as they are imported, from the bundle or from `_lib`."""
+"""Puts `wasi:http` under `httpx`, `httpx2` and `requests`."""
 
 import http.client
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec
 from types import SimpleNamespace
 from typing import Any
 
@@ -22,7 +20,7 @@ def _raising(timeout: Any, failure: Any, request: Any) -> Iterator[None]:
         raise kind(str(error) or "timed out", request=request) from None
 
 
-def _adapt_httpx(httpx: Any) -> None:
+def adapt_httpx(httpx: Any) -> None:
     def outgoing(request: Any, body: bytes) -> Request:
         if request.url.scheme not in ("http", "https"):
             raise httpx.UnsupportedProtocol("the URL must start with http:// or https://", request=request)
@@ -54,7 +52,7 @@ def _adapt_httpx(httpx: Any) -> None:
             setattr(transport, method, getattr(base, method))
 
 
-def _adapt_requests(requests: Any) -> None:
+def adapt_requests(requests: Any) -> None:
     def send_prepared(adapter: Any, request: Any, timeout: Any = None, **settings: Any) -> Any:
         body = request.body.read() if hasattr(request.body, "read") else request.body or b""
         parts = [body] if isinstance(body, str | bytes | bytearray) else body
@@ -67,7 +65,7 @@ def _adapt_requests(requests: Any) -> None:
         connection: Any = SimpleNamespace(makefile=lambda mode: received)
         parsed = http.client.HTTPResponse(connection, method=request.method)
         parsed.begin()
-        raw = sys.modules["urllib3"].HTTPResponse(
+        raw = requests.packages.urllib3.HTTPResponse(
             parsed,
             parsed.getheaders(),
             parsed.status,
@@ -82,28 +80,3 @@ def _adapt_requests(requests: Any) -> None:
     requests.adapters.HTTPAdapter.send = send_prepared
     # Looking for ~/.netrc would count as a denied path.
     requests.sessions.get_netrc_auth = lambda *arguments, **settings: None
-
-
-_ADAPTERS: dict[str, Callable[[Any], None]] = {
-    "httpx": _adapt_httpx,
-    "httpx2": _adapt_httpx,
-    "requests": _adapt_requests,
-}
-
-
-class Adapting:
-    """An import finder that lets the others find the package, and adapts it once it has run."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if name not in _ADAPTERS:
-            return None
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)))
-        loader: Any = spec.loader
-        run = loader.exec_module
-
-        def run_and_adapt(module: Any) -> None:
-            run(module)
-            _ADAPTERS[name](module)
-
-        loader.exec_module = run_and_adapt
-        return spec

@@ -5,6 +5,7 @@ files or the store would be frozen into the component, so the first such call en
 """
 
 import ast
+import logging
 import os
 import sys
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from types import CodeType
 from typing import Any
 
 from ..server.server import MCPServer
+from . import own_packages
 from .script import Script
 
 _OUTSIDE_MODULES = frozenset({"posix", "time", "select", "_socket", "_sqlite3", "random", "componentize_py_runtime"})
@@ -39,10 +41,9 @@ def run_early(script: Script, libraries: Iterable[str]) -> MCPServer | None:
             raise
     if not watcher.looked_outside:
         return server
-    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
-        del sys.modules[name]
+    own_packages.forget(own - set(sys.stdlib_module_names))
     # Otherwise the script's own `basicConfig` would do nothing when it runs again.
-    import_module("logging").root.handlers.clear()
+    logging.root.handlers.clear()
     return None
 
 

@@ -4,35 +4,36 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.resources.abc import Traversable
 from typing import Any
 
 from ..server.errors import MCPError, MCPServerError
 from .calls import NoLongerWaiting
+from .own_packages import native_files
 from .script import NoServer, Script
 
 # Their messages are written for the reader, so they go out as they are.
 _EXPECTED = (MCPServerError, MCPError, NoLongerWaiting, NoServer)
-_NATIVE_SUFFIXES = (".so", ".pyd", ".dylib")
 _MOST_FRAMES = 4
 _INSTEAD_OF_STANDARD = {
     "ssl": "The host does TLS itself: open https:// URLs without an SSL context.",
     "bz2": "Use gzip or zlib.",
     "lzma": "Use gzip or zlib.",
     "zstd": "Use gzip or zlib.",
+    "multiprocessing": "There are no subprocesses; do the work in this one, or call a granted host over HTTP.",
     "ctypes": "Native code cannot run here; use pure Python, or write this tool in Rust, Go or C.",
 }
-# The folders that hold the script's packages.
-libraries: list[Traversable] = []
 
 
 def explain(error: BaseException, script: Script | None) -> str:
     """Also prints the traceback of an unexpected exception, for the host's log."""
     if isinstance(error, _EXPECTED):
         return str(error)
-    with suppress(OSError):
-        traceback.print_exception(error)
     sources = script.sources if script else {}
+    first = error.__traceback__
+    while first and first.tb_frame.f_code.co_filename not in sources:
+        first = first.tb_next
+    with suppress(OSError, ValueError):
+        traceback.print_exception(type(error), error, first or error.__traceback__)
     cause = error
     while isinstance(cause, BaseExceptionGroup):
         cause = cause.exceptions[0]
@@ -86,22 +87,12 @@ def _missing_module(name: str, package: str) -> str:
     if package in sys.stdlib_module_names:
         instead = _INSTEAD_OF_STANDARD.get(package.lstrip("_"), "Use a pure-Python alternative.")
         return f"{package.lstrip('_')} is a part of the standard library that WebAssembly lacks. {instead}"
-    if package.startswith("_") and not any(_native_files(library, package) for library in libraries):
+    files = native_files(package)
+    if package.startswith("_") and not files:
         return f"Put {package}.py beside the tool's file."
     native = (
         "Native extensions cannot run in the sandbox; use a pure-Python package, or write this tool in Rust, Go or C."
     )
-    if files := [file for library in libraries for file in _native_files(library, package)]:
+    if files:
         return f"{package} needs a native extension ({files[0]}). {native}"
     return f"If {package} is pure Python, install it with `pip install --target _lib` in the tools folder. {native}"
-
-
-def _native_files(folder: Traversable, package: str | None) -> list[str]:
-    files = []
-    for entry in folder.iterdir():
-        if package in (None, entry.name.partition(".")[0]):
-            if entry.is_dir():
-                files += _native_files(entry, None)
-            elif entry.name.endswith(_NATIVE_SUFFIXES):
-                files.append(entry.name)
-    return files

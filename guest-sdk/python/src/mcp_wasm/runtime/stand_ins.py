@@ -3,7 +3,7 @@
 import logging
 import sys
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from .. import models
@@ -43,6 +43,7 @@ def _modules() -> dict[str, dict[str, Any]]:
         "mcp.server.lowlevel": {"Server": _LowLevelServer},
         "mcp.server.elicitation": answers,
         "mcp.server.session": session,
+        "mcp.server.transport_security": {"TransportSecuritySettings": SimpleNamespace},
         "mcp.shared": {},
         "mcp.shared.exceptions": _names(errors),
         "mcp.types": _names(types),

@@ -2,7 +2,6 @@
 
 import _thread
 import asyncio
-import multiprocessing.context
 import multiprocessing.process
 import os
 import socket
@@ -29,10 +28,8 @@ def install() -> None:
         (threading.Thread, "start", RuntimeError, _THREADS),
         (_thread, "start_new_thread", RuntimeError, _THREADS),
         (subprocess.Popen, "__init__", OSError, _PROCESSES),
-        (os, "system popen", OSError, _PROCESSES),
+        (os, "system popen pipe", OSError, _PROCESSES),
         (multiprocessing.process.BaseProcess, "start", OSError, _PROCESSES),
-        (multiprocessing.context.BaseContext, "Pool Lock SimpleQueue Queue", OSError, _PROCESSES),
-        (multiprocessing, "Pool Lock SimpleQueue Queue", OSError, _PROCESSES),
         (asyncio.BaseEventLoop, "subprocess_exec subprocess_shell", OSError, _PROCESSES),
         (socket.socket, "__init__", OSError, _SOCKETS),
         (socket, "getaddrinfo gethostbyname", OSError, _SOCKETS),

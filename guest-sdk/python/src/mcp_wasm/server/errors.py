@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .types import ErrorData
+from .types import ElicitRequestURLParams, ErrorData
 
 
 class MCPServerError(Exception):
@@ -31,6 +31,12 @@ class MCPError(Exception):
         self.error = code if isinstance(code, ErrorData) else ErrorData(code=code, message=message, data=data)
         self.code, self.message, self.data = self.error.code, self.error.message, self.error.data
         super().__init__(self.message)
+
+
+class UrlElicitationRequiredError(ToolError):
+    def __init__(self, elicitations: list[ElicitRequestURLParams], message: str | None = None) -> None:
+        visits = [f"{visit.message}: {visit.url}" for visit in elicitations]
+        super().__init__("\n".join([message or "URL elicitation required", *visits]))
 
 
 McpError = MCPError

@@ -145,6 +145,11 @@ class MCPServer:
         _log.warning("The route %s is not served: the host answers HTTP itself.", path)
         return lambda fn: fn
 
+    def streamable_http_app(self, *details: Any, **settings: Any) -> None:
+        """Files make this for a web server to import. Here the host is that server."""
+
+    sse_app = http_app = streamable_http_app
+
     def get_context(self) -> Context:
         return Context(self)
 

@@ -180,9 +180,16 @@ class ElicitRequestFormParams(MCPModel):
     requested_schema: dict[str, Any]
 
 
+class ElicitRequestURLParams(MCPModel):
+    mode: Literal["url"] = "url"
+    message: str
+    url: str
+    elicitation_id: str | None = None
+
+
 class ElicitRequest(MCPModel):
     method: Literal["elicitation/create"] = "elicitation/create"
-    params: ElicitRequestFormParams
+    params: ElicitRequestFormParams | ElicitRequestURLParams
 
 
 class ElicitResult(MCPModel):
