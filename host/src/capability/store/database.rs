@@ -44,6 +44,11 @@ impl Databases {
         Self { folder: Arc::new(folder), slots: Default::default() }
     }
 
+    pub fn has_file(&self, place: &Place) -> bool {
+        // When in doubt, opening it gives the reason.
+        self.folder.store_file(&place.component).try_exists().unwrap_or(true)
+    }
+
     pub async fn read<T: Send + 'static>(&self, place: &Arc<Place>, work: impl Operation<T>) -> Result<T, StoreError> {
         self.run(place, Access::Read, work).await
     }

@@ -97,6 +97,16 @@ impl Entries<'_> {
         rows.take(count).map(|row| self.spend(ROW_WORK / 8).and(row.map_err(Stop::from))).collect()
     }
 
+    pub fn any_in_file(&mut self) -> Result<bool, Stop> {
+        Ok(self.connection.prepare("SELECT 1 FROM entries")?.exists([])?)
+    }
+
+    pub fn erase_file(&mut self) -> Result<(), Stop> {
+        self.spend(usize::MAX)?;
+        let sql = "PRAGMA secure_delete = ON; DELETE FROM entries; DELETE FROM usage; PRAGMA secure_delete = OFF";
+        Ok(self.connection.execute_batch(sql)?)
+    }
+
     fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.allowance = self.allowance.checked_sub(work).ok_or(Stop::TooMuchWork)?;
         Ok(())

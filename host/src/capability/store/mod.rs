@@ -62,6 +62,32 @@ impl Stores {
         };
         Ok(Bucket { backend: self.0.clone(), place: Arc::new(place) })
     }
+
+    /// Whether the component has an entry, for any caller. Creates no file.
+    pub async fn holds_data(&self, component: &str) -> Result<bool, StoreError> {
+        let place = self.bucket(component, None, "", 0)?.place;
+        match &self.0 {
+            Backend::Sqlite(files) if !files.has_file(&place) => Ok(false),
+            Backend::Sqlite(files) => files.read(&place, |entries| entries.any_in_file()).await,
+            Backend::Redis(link) => redis_entries::sweep(link, &place.component, "values", "EXISTS").await,
+        }
+    }
+
+    /// Deletes the component's entries, for every caller. A server may be using them meanwhile.
+    pub async fn erase(&self, component: &str) -> Result<(), StoreError> {
+        let place = self.bucket(component, None, "", 0)?.place;
+        match &self.0 {
+            Backend::Sqlite(files) if !files.has_file(&place) => {}
+            Backend::Sqlite(files) => files.write(&place, |entries| entries.erase_file()).await?,
+            Backend::Redis(link) => {
+                // The values go last, so that an interrupted erasure still shows as data held.
+                for kind in ["usage", "order", "values"] {
+                    redis_entries::sweep(link, &place.component, kind, "UNLINK").await?;
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whose entries an operation may touch.

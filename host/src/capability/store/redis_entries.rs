@@ -67,3 +67,21 @@ pub async fn increment(link: &RedisLink, place: &Place, key: &str, delta: u64) -
 pub async fn keys(link: &RedisLink, place: &Place, after: i64, count: usize) -> Result<Vec<(String, i64)>, StoreError> {
     Request::new(link, place, "keys").with(after).with(count).send("").await
 }
+
+/// Runs `command` on each of the component's Redis keys of one kind, and says whether there was any.
+pub async fn sweep(link: &RedisLink, component: &str, kind: &str, command: &str) -> Result<bool, StoreError> {
+    let script = Script::new(
+        "local page = redis.call('SCAN', ARGV[1], 'MATCH', ARGV[2], 'COUNT', 1000)
+         for _, key in ipairs(page[2]) do redis.call(ARGV[3], key) end
+         return { page[1], #page[2] }",
+    );
+    let literal = link.key(&[kind, component, ""]).chars().flat_map(|c| ['\\', c]).collect::<String>();
+    let (pattern, mut cursor, mut found) = (literal + "*", 0, false);
+    loop {
+        let (next, count): (u64, u64) = link.run(script.arg(cursor).arg(&pattern).arg(command)).await?;
+        (cursor, found) = (next, found || count > 0);
+        if cursor == 0 {
+            return Ok(found);
+        }
+    }
+}

@@ -105,6 +105,7 @@ on_both!(
     a_listing_survives_deletion_between_pages,
     sizes_are_bounded,
     a_dropped_batch_is_all_or_nothing,
+    erasing_a_component_reaches_all_its_callers_and_no_other_component,
 );
 
 async fn random_operations_agree_with_a_map(site: Site) -> TestResult {
@@ -220,6 +221,23 @@ async fn a_dropped_batch_is_all_or_nothing(site: Site) -> TestResult {
         let values: Vec<_> = bucket.get_many(keys.clone()).await?.into_iter().map(|pair| Some(pair?.1)).collect();
         assert!(values.iter().all(|value| *value == values[0]));
     }
+    Ok(())
+}
+
+async fn erasing_a_component_reaches_all_its_callers_and_no_other_component(site: Site) -> TestResult {
+    let (serving, command) = (site.stores(), site.stores());
+    command.erase("é[s]").await?;
+    assert!(!command.holds_data("é[s]").await? && !site.folder.data_dir().exists());
+    let bucket = |component| serving.bucket(component, Some("ada"), "b", 100);
+    for component in ["é[s]", "és", "é[s]2"] {
+        bucket(component)?.increment("n".into(), 1).await?;
+    }
+    assert!(command.holds_data("É[s]").await?);
+    command.erase("é[s]").await?;
+    assert!(!command.holds_data("é[s]").await?);
+    assert!(command.holds_data("és").await? && command.holds_data("é[s]2").await?);
+    assert_eq!(bucket("é[s]")?.increment("m".into(), 1).await?, 1);
+    assert_eq!(bucket("é[s]")?.list_keys(None).await?.0, ["m"]);
     Ok(())
 }
 
