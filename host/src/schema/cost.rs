@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::SchemaError;
 use super::keywords::{entries, list};
 use super::meter::{Meter, Rates};
 use super::normal::Normal;
+use super::number::arithmetic_cost;
 use super::pattern::Pattern;
 
 /// Subschemas that apply to one value, with references followed.
@@ -31,14 +32,15 @@ pub struct Cost {
 
 impl Cost {
     pub fn of(normal: &Normal) -> Result<Self, SchemaError> {
-        let mut survey =
-            Survey { normal, fans: HashMap::new(), weights: HashMap::new(), widest: 1, longest: 0, per_name_byte: 0 };
+        let (fans, weights) = Default::default();
+        let mut survey = Survey { normal, fans, weights, widest: 1, longest: 0, per_name_byte: 0, per_number: 0 };
         survey.visit(&normal.root)?;
         entries(&normal.root, "$defs").try_for_each(|(_, target)| survey.visit(target))?;
         let rates = Rates {
             // Subschemas that never look at a value cost time too, so each value pays a share of the widest fan.
             per_value: 1 + survey.widest / 16,
             per_name_byte: survey.per_name_byte,
+            per_number: survey.per_number,
             max_depth: MAX_RECURSION / (survey.longest + 1),
         };
         Ok(Self { weight: survey.weight(&normal.root, 0), rates })
@@ -74,6 +76,16 @@ fn overlapping(schema: &Value) -> impl Iterator<Item = &Value> {
     entries(schema, "patternProperties").map(|(_, s)| s).chain(singles)
 }
 
+/// What the schema's own numbers add to the cost of checking one.
+fn number_weight(schema: &Value) -> usize {
+    let numbers = schema.as_object().into_iter().flatten().filter_map(|(name, value)| Some((name, value.as_number()?)));
+    let weight = |(name, number): (&String, &Number)| {
+        let needs_fractions = name == "multipleOf" || !number.is_i64();
+        arithmetic_cost(number.as_str()) + if needs_fractions { 40 } else { 0 }
+    };
+    numbers.map(weight).max().unwrap_or(0)
+}
+
 /// The subschemas that apply to one value through one schema.
 #[derive(Clone, Copy)]
 struct Fan {
@@ -90,6 +102,7 @@ struct Survey<'s> {
     widest: usize,
     longest: usize,
     per_name_byte: usize,
+    per_number: usize,
 }
 
 impl Survey<'_> {
@@ -97,6 +110,7 @@ impl Survey<'_> {
     fn visit(&mut self, schema: &Value) -> Result<(), SchemaError> {
         let Fan { size, depth, .. } = self.fan(schema, 0)?;
         (self.widest, self.longest) = (self.widest.max(size), self.longest.max(depth));
+        self.per_number = self.per_number.max(number_weight(schema));
         let patterns = entries(schema, "patternProperties").map(|(source, _)| self.pattern_weight(source));
         self.per_name_byte = self.per_name_byte.max(patterns.sum());
         if let Some(names) = schema.get("propertyNames") {
@@ -141,8 +155,8 @@ impl Survey<'_> {
             return CHEAP_STEPS;
         }
         self.weights.insert(schema, CHEAP_STEPS);
-        let is_slow = ["multipleOf", "uniqueItems"].iter().any(|keyword| schema.get(keyword).is_some());
-        let own = 1 + self.string_weight(schema) + if is_slow { 30 } else { 0 };
+        let comparisons = if schema.get("uniqueItems").is_some() { 30 } else { 0 };
+        let own = 1 + self.string_weight(schema) + number_weight(schema) + comparisons;
         let heaviest = exclusive(schema).map(|inner| self.weight(inner, depth + 1)).max().unwrap_or(0);
         let added = beside(self.normal, schema).chain(overlapping(schema)).map(|inner| self.weight(inner, depth + 1));
         let weight = added.fold(heaviest.saturating_add(own), usize::saturating_add).min(MAX_STEPS);

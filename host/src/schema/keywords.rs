@@ -190,6 +190,18 @@ pub fn repeats_dynamic_anchor(declared: &Value) -> bool {
     })
 }
 
+/// A bound on the bytes of all identifiers and references once they are absolute: each may hold every `$id`.
+pub fn resolved_bytes(declared: &Value) -> usize {
+    let (mut count, mut id_bytes) = (0_usize, 0);
+    any_member(declared, &mut |name, value| {
+        let id = value.as_str().filter(|_| matches!(name, "$id" | "id"));
+        count += usize::from(id.is_some() || name.starts_with('$'));
+        id_bytes += id.map_or(0, str::len);
+        false
+    });
+    count.saturating_mul(id_bytes)
+}
+
 fn any_member(value: &Value, test: &mut impl FnMut(&str, &Value) -> bool) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| any_member(item, test)),

@@ -10,6 +10,7 @@ const MAX_ERRORS: usize = 500;
 pub struct Rates {
     pub per_value: usize,
     pub per_name_byte: usize,
+    pub per_number: usize,
     /// How far into a value the stack can follow.
     pub max_depth: usize,
 }
@@ -31,7 +32,7 @@ impl Meter {
 
     /// For work that never enters an array or object.
     pub fn flat(steps: usize) -> Self {
-        Self::new(steps, Rates { per_value: 0, per_name_byte: 0, max_depth: 0 })
+        Self::new(steps, Rates { per_value: 0, per_name_byte: 0, per_number: 0, max_depth: 0 })
     }
 
     /// Whether the work may be done.

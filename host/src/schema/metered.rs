@@ -13,7 +13,7 @@ use serde_json::{Number, Value};
 use super::excerpt;
 use super::json::{Json, Kind, Member};
 use super::meter::Meter;
-use super::number::Decimal;
+use super::number::{Decimal, arithmetic_cost};
 
 /// Names this representation to the validator.
 #[derive(Debug)]
@@ -104,7 +104,7 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
 
     fn as_number(&self) -> Option<Digits<'a>> {
         let Kind::Number = self.kind() else { return None };
-        let is_affordable = self.meter.charge(arithmetic_cost(self.json.text));
+        let is_affordable = self.meter.charge(arithmetic_cost(self.json.text) + self.meter.rates.per_number);
         Some(Digits(if is_affordable { self.json.text } else { "0" }))
     }
 
@@ -133,8 +133,11 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
             (Kind::Boolean(value), Value::Bool(expected)) => value == expected,
             (Kind::String { .. }, Value::String(expected)) => self.as_string().is_some_and(|text| text == **expected),
             (Kind::Number, Value::Number(expected)) => {
-                self.meter.charge(arithmetic_cost(expected.as_str()));
-                self.as_number().is_some_and(|number| view::cmp::equal_numbers(&number, expected))
+                self.meter.charge(4 + (self.json.text.len() + expected.as_str().len()) / 2);
+                let exact = |text| Decimal::parse(text).map(Decimal::canonical);
+                // Doubles tell most numbers apart quickly.
+                self.json.text.parse::<f64>() == expected.as_str().parse()
+                    && (self.json.text == expected.as_str() || exact(self.json.text) == exact(expected.as_str()))
             }
             (Kind::Array(items), Value::Array(expected)) => {
                 items.len() == expected.len() && items.iter().zip(expected).all(|(a, b)| child(a).equals_value(b))
@@ -163,13 +166,6 @@ impl<'a> view::Node<'a, Metered> for Node<'a> {
     fn identity(&self) -> Option<NodeIdentity> {
         self.name.is_none().then(|| NodeIdentity::new(std::ptr::from_ref(self.json).addr()))
     }
-}
-
-/// Wide numbers are compared and divided as big fractions.
-fn arithmetic_cost(number: &str) -> usize {
-    let has_exponent = number.bytes().any(|byte| byte.eq_ignore_ascii_case(&b'e'));
-    let width = if has_exponent { Decimal::parse(number).map_or(0, Decimal::width) } else { number.len() };
-    2 + width.pow(2) / 64
 }
 
 impl Kind<'_> {

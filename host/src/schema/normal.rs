@@ -16,6 +16,7 @@ use super::{SchemaError, aliases, excerpt};
 const MAX_BYTES: usize = 1_000_000;
 const MAX_SUBSCHEMAS: usize = 10_000;
 const MAX_PATTERNS: usize = 256;
+const MAX_PATTERN_COST: usize = 5 * pattern::MAX_SIZE;
 const DEFS: &str = "#/$defs/";
 const BASE: &str = "https://schema.invalid/";
 
@@ -31,6 +32,7 @@ pub struct Normal {
     pub bytes: usize,
     subschemas: usize,
     pattern_size: usize,
+    pattern_reading: usize,
 }
 
 impl Normal {
@@ -67,13 +69,16 @@ impl Normal {
     }
 
     pub fn is_quick_to_build(&self) -> bool {
-        self.subschemas <= 200 && self.bytes <= 50_000 && self.pattern_size <= 200
+        self.subschemas <= 200 && self.bytes <= 50_000 && self.pattern_size + self.pattern_reading <= 2_000
     }
 }
 
 fn index(declared: &Value, draft: Draft) -> Result<Registry<'static>, SchemaError> {
     if keywords::repeats_dynamic_anchor(declared) {
         return Err(SchemaError::TooComplex("a dynamic anchor that overrides another".to_owned()));
+    }
+    if keywords::resolved_bytes(declared) > 100 * MAX_BYTES {
+        return Err(SchemaError::TooComplex("too many or too long `$id`s".to_owned()));
     }
     // The library would try to fetch a `$schema` that it does not know.
     let mut document = declared.clone();
@@ -202,6 +207,11 @@ impl<'r> Rewriter<'r> {
     fn pattern(&mut self, source: &str, at: &str) -> Result<Option<&Pattern>, SchemaError> {
         let normal = &mut self.normal;
         if !normal.patterns.contains_key(source) {
+            normal.pattern_reading += pattern::reading_cost(source);
+            if normal.patterns.len() == MAX_PATTERNS || normal.pattern_size + normal.pattern_reading > MAX_PATTERN_COST
+            {
+                return Err(SchemaError::TooComplex(format!("more than {MAX_PATTERNS} patterns, or very large ones")));
+            }
             let pattern = match Pattern::new(source) {
                 Ok(pattern) => Some(Arc::new(pattern)),
                 Err(Unusable::Invalid) => return Err(malformed(at, Holds::Pattern.description())),
@@ -215,9 +225,6 @@ impl<'r> Rewriter<'r> {
             };
             normal.pattern_size += pattern.as_deref().map_or(0, Pattern::size);
             normal.patterns.insert(source.to_owned(), pattern);
-            if normal.patterns.len() > MAX_PATTERNS || normal.pattern_size > 5 * pattern::MAX_SIZE {
-                return Err(SchemaError::TooComplex(format!("more than {MAX_PATTERNS} patterns, or very large ones")));
-            }
         }
         Ok(normal.pattern(source))
     }

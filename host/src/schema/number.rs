@@ -68,6 +68,13 @@ impl<'a> Decimal<'a> {
     }
 }
 
+/// In a meter's steps. Wide numbers are compared and divided as big fractions.
+pub fn arithmetic_cost(number: &str) -> usize {
+    let has_exponent = number.bytes().any(|byte| byte.eq_ignore_ascii_case(&b'e'));
+    let width = if has_exponent { Decimal::parse(number).map_or(0, Decimal::width) } else { number.len() };
+    2 + width.pow(2) / 64
+}
+
 /// Splits after one or more digits.
 fn digits(text: &str) -> Option<(&str, &str)> {
     let count = text.bytes().take_while(u8::is_ascii_digit).count();

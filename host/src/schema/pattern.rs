@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
@@ -61,12 +61,16 @@ impl Pattern {
         self.parts.iter().map(|part| part.positions.div_ceil(4)).sum()
     }
 
+    /// Compiles now, which can take many milliseconds, rather than in a check that was thought cheap.
+    pub fn prepare(&self) {
+        self.parts.iter().for_each(|part| _ = part.regex());
+    }
+
     /// `None` when the engine refuses the pattern or the meter cannot pay for the match.
     pub fn is_match(&self, text: &str, meter: &Meter) -> Option<bool> {
         for part in &self.parts {
             meter.charge(text.len().min(part.reach).saturating_mul(part.positions) / 4).then_some(())?;
-            let regex = part.regex.get_or_init(|| RegexBuilder::new(&part.source).build().ok());
-            if regex.as_ref()?.is_match(text) != part.must_match {
+            if part.regex()?.is_match(text) != part.must_match {
                 return Some(false);
             }
         }
@@ -75,6 +79,10 @@ impl Pattern {
 }
 
 impl Part {
+    fn regex(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| Regex::new(&self.source).ok()).as_ref()
+    }
+
     fn new(source: &str, must_match: bool) -> Result<Self, Unusable> {
         let translated = jsonschema_regex::to_rust_regex(source).ok();
         let parsed = translated.and_then(|source| Some((regex_syntax::parse(&source).ok()?, source.into_owned())));
@@ -98,7 +106,14 @@ pub fn is_portable(source: &str) -> bool {
             return false;
         }
     }
-    !has_odd_group && regex_syntax::ast::parse::Parser::new().parse(source).is_ok()
+    !has_odd_group && source.len() <= MAX_LENGTH && regex_syntax::ast::parse::Parser::new().parse(source).is_ok()
+}
+
+/// What reading the pattern may cost, in the unit of sizes. Ignoring case takes milliseconds for each wide class.
+pub fn reading_cost(source: &str) -> usize {
+    let mut flags = source.split("(?").skip(1).flat_map(|group| group.chars().take_while(|c| "imsxuRU-".contains(*c)));
+    let classes = if flags.any(|flag| flag == 'i') { source.matches(['[', '\\']).count() } else { 0 };
+    16 * source.len().min(MAX_LENGTH) + 5_000 * classes
 }
 
 /// Only what is wrong in every flavour counts as invalid.

@@ -114,7 +114,7 @@ impl<'s> Writer<'s> {
             let keyword = keyword.as_str();
             let is_copied = match keyword {
                 "format" => self.is_input && value.as_str().is_some_and(|format| FORMATS.contains(&format)),
-                "pattern" => self.is_input && value.as_str().is_some_and(|source| pattern::is_portable(source)),
+                "pattern" => self.is_input && value.as_str().is_some_and(pattern::is_portable),
                 _ => COPIED.contains(&keyword) || (self.is_input && COPIED_TO_INPUT.contains(&keyword)),
             };
             if is_copied {
@@ -144,7 +144,7 @@ impl<'s> Writer<'s> {
             parts.push(self.follow(target, depth)?);
         }
         for part in list(schema, "allOf") {
-            parts.push(self.write(part, depth)?);
+            parts.push(self.write(part, depth + 1)?);
         }
         for branches in [list(schema, "anyOf"), list(schema, "oneOf")].into_iter().filter(|b| !b.is_empty()) {
             let branches = self.write_all(branches, depth);

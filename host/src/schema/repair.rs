@@ -13,6 +13,9 @@ use super::keywords::list;
 use super::meter::Meter;
 use super::normal::Normal;
 
+/// Recursive unions multiply the alternatives at each level. Among thousands there is doubt, so repair stops there.
+const MAX_ALTERNATIVES_COST: usize = 100_000;
+
 /// The repaired text, or `None` if there was nothing to repair. `root` must have been parsed from `text`.
 pub fn repair(normal: &Normal, root: &Json, text: &str, meter: &Meter) -> Option<String> {
     let reader = Reader { normal, meter };
@@ -37,7 +40,10 @@ impl<'s> Editor<'s, '_> {
         if expected.is_anything() || meter.is_spent() || self.depth > MAX_DEPTH {
             return;
         }
-        meter.charge_value(self.depth, 4 * expected.size());
+        let size = expected.size();
+        if !meter.charge_value(self.depth, 4 * size) || size * (meter.rates.per_value + 20) > MAX_ALTERNATIVES_COST {
+            return;
+        }
         let types = expected.types();
         let replacement = match &json.kind {
             Kind::Object(members) => return self.object(members, expected),

@@ -53,6 +53,7 @@ fn build(normal: &Normal) -> Result<jsonschema::Validator<Metered>, String> {
     let registry = Registry::new().add(NAME, resource).and_then(|registry| registry.prepare());
     let registry = registry.map_err(|error| error.to_string())?;
     let patterns = normal.patterns.clone();
+    patterns.values().flatten().for_each(|pattern| pattern.prepare());
     jsonschema::options_for::<Metered>()
         .with_registry(&registry)
         // The library always checks the root against its meta-schema, and that of 2020-12 takes milliseconds to

@@ -35,6 +35,8 @@ fn a_schema_past_a_bound_is_refused_with_that_bound() {
         ((0..60).fold(json!({}), |inner, _| with_x(inner)), "levels"),
         (many(10_001, &|_| json!({})), "subschemas"),
         (many(300, &|n| json!({ "pattern": format!("^{n}") })), "patterns"),
+        (json!({ "$id": "x".repeat(100_000), "anyOf": vec![json!({ "$ref": "a" }); 2_000] }), "`$id`"),
+        (json!({ "pattern": format!("(?i){}", r"[\s\S]".repeat(600)) }), "patterns"),
         (json!({ "description": "x".repeat(1_000_001) }), "bytes"),
         (r#"{"maximum":1e999999999}"#.parse().unwrap(), "exponent"),
     ] {
@@ -95,6 +97,8 @@ fn slow_patterns_end() {
 fn wide_numbers_are_refused_or_paid_for() {
     assert!(refusal(with_x(json!({ "multipleOf": 7 })), "1e999999999").contains("`x` must be a JSON number"));
     let many = format!("[{}1]", "7e400,".repeat(100_000));
+    let wide_divisor = format!(r#"{{"items":{{"multipleOf":0.{}}}}}"#, "7".repeat(1_900)).parse().unwrap();
+    assert!(refusal(with_x(wide_divisor), &format!("[{}1]", "0,".repeat(100_000))).contains("takes too long"));
     assert!(refusal(with_x(json!({ "items": { "multipleOf": 7 } })), &many).contains("takes too long"));
 }
 
