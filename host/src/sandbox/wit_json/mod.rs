@@ -2,6 +2,8 @@
 
 mod decode;
 mod encode;
+#[cfg(any(test, fuzzing))]
+pub mod promises;
 mod schema;
 mod shape;
 
