@@ -29,6 +29,10 @@ export function errorAt<E extends Error>(error: E, file: string, line: number): 
   return error;
 }
 
+export function lineAt(code: string, index: number): number {
+  return code.slice(0, index).split("\n").length;
+}
+
 /** The type, message and lines of a thrown value. */
 export function explain(thrown: unknown, causes = 0): string {
   if (!(thrown instanceof Error)) return `Uncaught ${show(thrown)}`;
@@ -38,8 +42,10 @@ export function explain(thrown: unknown, causes = 0): string {
   const lines = [`${type}: ${thrown.message}${advice ? `. ${advice}` : ""}`];
   for (const [, name, file, line] of String(thrown.stack).matchAll(SCRIPT_FRAME)) {
     // The engine makes up names such as `outer/<` for anonymous functions.
-    const named = /(?:^|[*/])([\w$.]+)$/.exec(name);
-    lines.push(named ? `    at ${named[1]} (${decodeURI(file)}:${line})` : `    at ${decodeURI(file)}:${line}`);
+    const caller = /(?:^|[*/])([\w$.]+)$/.exec(name)?.[1];
+    const place = `${decodeURI(file)}:${line}`;
+    const frame = caller ? `    at ${caller} (${place})` : `    at ${place}`;
+    if (caller !== thrown.constructor.name && frame !== lines.at(-1)) lines.push(frame);
     if (lines.length > MOST_FRAMES) break;
   }
   if (thrown.cause !== undefined && causes < MOST_CAUSES) lines.push(`Caused by ${explain(thrown.cause, causes + 1)}`);

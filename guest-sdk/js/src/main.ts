@@ -4,6 +4,7 @@ import { fromJson, toJson } from "./encoding.ts";
 import { ToolError, explain, failure } from "./errors.ts";
 import { setHome } from "./files.ts";
 import { type Facts, invoke } from "./invocation.ts";
+import { compile } from "./modules/compile.ts";
 import { Program, type Script } from "./modules/program.ts";
 import { Registry } from "./registry.ts";
 import { type CallResult, promptMessages, resourceContents, toBlock, toolResult } from "./results.ts";
@@ -32,6 +33,7 @@ try {
   throw explain(error);
 }
 // Leaves the libraries initialized and the inline caches filled, so that an instance starts warm.
+for (const [file, source] of Object.entries(SAMPLE_SCRIPT.helpers ?? {})) compile(file, source);
 await new Program(SAMPLE_SCRIPT).run(createSdk(new Registry()));
 
 const registry = new Registry();

@@ -41,7 +41,12 @@ export async function readScript(path) {
 export async function bundle(packages, stage, script) {
   const esbuild = await load(packages, "esbuild/lib/main.js");
   const outfile = join(stage, "runtime.js");
-  const sample = { file: "sample.ts", source: await readText(join(SDK, "template.ts")), helpers: {} };
+  // Ordinary code for the snapshot to warm up on.
+  const sample = {
+    file: "sample.ts",
+    source: await readText(join(SDK, "template.ts")),
+    helpers: { "_sample.ts": await readText(join(SDK, "src/invocation.ts")) },
+  };
   await esbuild.build({
     entryPoints: [join(SDK, "src/main.ts")],
     outfile,

@@ -3,9 +3,9 @@
 // Types are stripped and `import` and `export` are blanked out in place, so every line keeps its number.
 
 import { parse } from "es-module-lexer/js";
-import { transform } from "sucrase";
 
-import { SCRIPT_SCHEME, errorAt } from "../errors.ts";
+import { SCRIPT_SCHEME, errorAt, lineAt } from "../errors.ts";
+import { stripTypes } from "./typescript.ts";
 
 /** A name that a module takes from another. Without `imported`, it is the whole namespace. */
 export interface Binding {
@@ -48,7 +48,7 @@ const IMPORT_NAME = new RegExp(String.raw`[{}]|(\*|${NAME})(?:\s*\bas\s+(${NAME}
 
 export function compile(file: string, text: string): Compiled {
   const source = text.replace(/^#!.*/, "");
-  const code = /\.ts$/i.test(file) ? runSucrase(file, source, ["typescript"]) : source;
+  const code = /\.ts$/i.test(file) ? stripTypes(file, source) : source;
   const [imports, exports] = lex(file, code);
   const edits = new Map<number, { end: number; text: string }>();
   const dependencies = new Map<number, Dependency>();
@@ -101,22 +101,13 @@ export function compile(file: string, text: string): Compiled {
   };
 }
 
-function runSucrase(file: string, source: string, transforms: "typescript"[]): string {
-  try {
-    return transform(source, { transforms, disableESTransforms: true }).code;
-  } catch (thrown) {
-    const { message, loc } = thrown as Error & { loc?: { line: number } };
-    throw errorAt(new SyntaxError(message.replace(/ \(\d+:\d+\)$/, "")), file, loc?.line ?? 1);
-  }
-}
-
 function lex(file: string, code: string): ReturnType<typeof parse> {
   try {
     // The lexer does not report `export {}`, so it is shown an import of nothing, of the same length.
     return parse(code.replace(EMPTY_EXPORT, (statement) => `${"import".padEnd(statement.length - 2)}""`));
   } catch (thrown) {
     // The lexer only knows that brackets or quotes do not match. A parser can say where.
-    runSucrase(file, code, []);
+    stripTypes(file, code);
     throw errorAt(new SyntaxError("unexpected token"), file, lineAt(code, (thrown as { idx: number }).idx));
   }
 }
@@ -149,8 +140,4 @@ function applyEdits(code: string, edits: Map<number, { end: number; text: string
     copied = end;
   }
   return edited + code.slice(copied);
-}
-
-function lineAt(code: string, index: number): number {
-  return code.slice(0, index).split("\n").length;
 }

@@ -6,8 +6,6 @@
 import { hostError } from "../errors.ts";
 import { type Incoming, type Outgoing, exchange } from "./http.ts";
 
-const fetchLocal = globalThis.fetch;
-
 const MOST_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const WITHOUT_BODY = [204, 205, 304];
@@ -19,7 +17,6 @@ export async function fetch(input: RequestInfo | URL, init?: RequestInit): Promi
   // Made before the first `await`, while the caller's line is still on the stack.
   const failure = new TypeError();
   const request = new Request(input, init);
-  if (/^(data|blob):/.test(request.url)) return fetchLocal(request);
 
   const { method, signal } = request;
   const outgoing: Outgoing = {

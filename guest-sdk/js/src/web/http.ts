@@ -92,8 +92,8 @@ function receive(response: IncomingResponse, url: URL, signal: AbortSignal): Inc
       handles.dispose();
       if (cancelled.signal.aborted) return;
       const { code, detail } = hostError(thrown);
-      if (code !== "closed") throw new TypeError(`the response from ${url.host} broke off: ${detail}`);
-      controller.close();
+      if (code === "closed") controller.close();
+      else controller.error(new TypeError(`the response from ${url.host} broke off: ${detail}`));
     }
   }
 
