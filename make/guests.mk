@@ -30,7 +30,7 @@ lint-rust-guests: wasm-target
 	diff -r wit guest-sdk/rust/wit
 	cargo clippy --locked $(RUST_SDK) --workspace --all-targets -- -D warnings
 	$(CARGO_WASM) clippy --release --locked --manifest-path guest-sdk/rust/Cargo.toml -- -D warnings
-	$(CARGO_WASM) clippy --release --locked --manifest-path tools-wasm/Cargo.toml --all-targets -- -D warnings
+	cargo clippy --locked --manifest-path tools-wasm/Cargo.toml --target-dir target/guests --all-targets -- -D warnings
 	$(CARGO_WASM) clippy --release --locked --manifest-path tests/rust-sdk/Cargo.toml --package showcase -- -D warnings
 
 test-rust-guests:

@@ -38,6 +38,10 @@ struct Context {
     arguments: Option<Texts>,
 }
 
+pub fn suggestions(values: impl IntoIterator<Item: Into<String>>) -> Suggestions {
+    Ok(values.into_iter().map(Into::into).collect())
+}
+
 pub fn complete(request: &str, owner: &str, argument: &str, suggest: fn(&str) -> Suggestions) -> Option<Suggestions> {
     let request: Request = serde_json::from_str(request).ok()?;
     if request.owner.uri.or(request.owner.name)? != owner || request.argument.name != argument {

@@ -55,7 +55,7 @@ pub fn is_task() -> bool {
 
 /// Turns a path as the user writes it into the one that the component opens.
 ///
-/// A leading `~` becomes [`home`], if that is known, and Windows's `C:\Users` becomes `/c/Users`.
+/// A leading `~` becomes [`home`], if that is known. Windows's drives and shares take the host's names for them.
 ///
 /// ```
 /// # use mcp_wasm_sdk::prelude::*;
@@ -63,12 +63,14 @@ pub fn is_task() -> bool {
 /// # mcp_wasm_sdk::testing::set_ctx(json!({ "home": "/c/Users/ada" }));
 /// assert_eq!(ctx::path(r"~\notes"), Path::new("/c/Users/ada/notes"));
 /// assert_eq!(ctx::path(r"D:\work\plan.md"), Path::new("/d/work/plan.md"));
+/// assert_eq!(ctx::path(r"\\nas\docs"), Path::new("/unc/nas/docs"));
 /// ```
 pub fn path(written: &str) -> PathBuf {
     let path = PathBuf::from(match written.as_bytes() {
         [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
             format!("/{}{}", char::from(drive.to_ascii_lowercase()), written[2..].replace('\\', "/"))
         }
+        [b'\\', b'\\', ..] => format!("/unc{}", written[1..].replace('\\', "/")),
         [b'~', b'\\', ..] => written.replace('\\', "/"),
         _ => written.to_owned(),
     });

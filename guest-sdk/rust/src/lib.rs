@@ -77,7 +77,7 @@ pub mod __private {
     pub use inventory::submit;
 
     pub use crate::arguments::{Texts, read_arguments, read_whole, required};
-    pub use crate::completion::{Completion, complete};
+    pub use crate::completion::{Completion, complete, suggestions};
     pub use crate::infer::{Probe, ViaDerive, ViaPlain, ViaValue};
     pub use crate::manifest::{Kept, Need};
     pub use crate::prompt::{Prompt, messages};

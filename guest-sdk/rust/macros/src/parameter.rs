@@ -99,7 +99,7 @@ impl Parameter {
             __sdk::submit!(__sdk::Completion(|__request| __sdk::complete(__request, #owner, #name, |__typed| {
                 let __returned = #suggest(__typed);
                 let __values = (__sdk::Probe::of(&__returned).outcome().unwrap)(__returned)?;
-                Ok(::core::iter::IntoIterator::into_iter(__values).map(::std::string::String::from).collect())
+                __sdk::suggestions(__values)
             })));
         })
     }
