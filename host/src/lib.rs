@@ -6,6 +6,22 @@ pub mod cli;
 
 pub mod setup;
 
+pub mod mcp;
+
+pub mod dispatch;
+
+pub mod reload;
+
+pub mod catalog;
+
+pub mod loader;
+
+pub mod schema;
+
+pub mod sandbox;
+
+pub mod capability;
+
 pub mod config;
 
 pub mod tool;

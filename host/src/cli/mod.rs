@@ -1,22 +1,101 @@
 //! The command line: arguments and wiring, with a file for each command.
 
+mod call;
+mod list;
+mod logging;
 mod options;
+mod serve;
+mod token;
 
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing::level_filters::LevelFilter;
+
+use crate::sandbox;
+use crate::tool::text::printable;
+
+const EXAMPLES: &str = "With no command, it serves the folder.
+
+Examples:
+  mcp-wasm-host --dir tools-wasm
+  mcp-wasm-host --dir tools-wasm --http --timeout 45s";
 
 #[derive(Debug, Parser)]
-#[command(version, about)]
+#[command(version, about, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    folder: Option<options::FolderArgs>,
+    #[command(flatten)]
+    serve: serve::ServeArgs,
+    #[command(flatten)]
+    log: logging::LogArgs,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {}
+enum Command {
+    List(list::Args),
+    Call(call::Args),
+    Token(token::Args),
+}
+
+impl Command {
+    async fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::List(args) => list::run(args).await,
+            Self::Call(args) => call::run(args).await,
+            Self::Token(args) => token::run(args).await,
+        }
+    }
+
+    /// A command reports what matters in its own words.
+    fn log_level(&self) -> LevelFilter {
+        LevelFilter::OFF
+    }
+}
 
 pub fn main() -> ExitCode {
-    let Cli { command } = Cli::parse();
-    match command {}
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == sandbox::CHILD_ARGUMENT) {
+        return sandbox::compile_for_parent(arguments);
+    }
+    let cli = Cli::parse();
+    logging::start(&cli.log, cli.command.as_ref().map_or(LevelFilter::INFO, Command::log_level));
+    // Each loaded component keeps a descriptor, and macOS starts a process with 256.
+    _ = rlimit::increase_nofile_limit(65_536);
+    let result = run(cli);
+    logging::flush();
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {}", printable(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+fn run(Cli { command, folder, serve, .. }: Cli) -> anyhow::Result<ExitCode> {
+    // One stream of requests is fastest on one thread.
+    let mut runtime = match serve.http {
+        Some(_) => tokio::runtime::Builder::new_multi_thread(),
+        None => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
+    let result = match (command, folder) {
+        (Some(command), _) => runtime.block_on(command.run()),
+        (None, Some(folder)) => runtime.block_on(serve::run(folder, serve)),
+        (None, None) => Err(anyhow::anyhow!("name the tools folder with --dir")),
+    };
+    // Dropping it would wait for a read of stdin, and pull timers from under guests that are still stopping.
+    std::mem::forget(runtime);
+    result
+}
+
+/// Prints a command's result. A reader that stops early, such as `head`, is no error.
+fn print(text: &str) -> std::io::Result<()> {
+    match writeln!(std::io::stdout(), "{}", printable(text.strip_suffix('\n').unwrap_or(text))) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }

@@ -64,6 +64,11 @@ impl Config {
         config.and_then(Self::checked).map_err(|reason| ConfigError::Invalid(path.into(), reason))
     }
 
+    /// Whether the parts that are read only at start are the same.
+    pub fn serves_like(&self, other: &Self) -> bool {
+        (&self.store, &self.server, &self.http, &self.auth) == (&other.store, &other.server, &other.http, &other.auth)
+    }
+
     fn checked(mut self) -> Result<Self, String> {
         if let Some(version) = self.version.filter(|version| *version != 1) {
             return Err(format!("it has `version = {version}`, but this host reads version 1; upgrade mcp-wasm-host"));

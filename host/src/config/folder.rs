@@ -147,7 +147,7 @@ fn absolute(path: &Path) -> Result<PathBuf, FolderError> {
 }
 
 /// Resolves as much of an absolute path as exists.
-pub(super) fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.into(),

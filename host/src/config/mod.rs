@@ -11,7 +11,7 @@ mod serving;
 mod settings;
 
 pub use file::{ComponentConfig, Config, ConfigError};
-pub use folder::{Folder, FolderError, Home};
+pub use folder::{Folder, FolderError, Home, resolved};
 pub use folder_grant::{Access, FolderGrant, GrantError, Pins, expand_home};
 pub use host_pattern::{HostPattern, PatternError};
 pub use limits::{LimitOverrides, Limits, Size, Span};

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::folder::resolved;
 use super::{
-    Access, ComponentConfig, Config, ConfigError, Folder, FolderGrant, HostPattern, LimitOverrides, Limits, Pins,
-    Secrets, expand_home,
+    Access, ComponentConfig, Config, ConfigError, Folder, FolderGrant, GrantError, HostPattern, LimitOverrides, Limits,
+    Pins, Secrets, expand_home,
 };
 use crate::tool::{InstanceKind, Need, NeedKind};
 
@@ -45,6 +46,13 @@ impl Settings {
             NeedKind::Env | NeedKind::Secret => wanted.is_some_and(|name| self.env.contains_key(name)),
             NeedKind::Unknown => false,
         }
+    }
+
+    /// Whether an instance made under `earlier` has all that it would get now, and no more.
+    pub fn has_grants_of(&self, earlier: &Self) -> bool {
+        (&self.folders, &self.net, &self.env, self.instance)
+            == (&earlier.folders, &earlier.net, &earlier.env, earlier.instance)
+            && earlier.refused.iter().all(|refusal| self.refused.contains(refusal))
     }
 
     /// Whether a guest that runs under `earlier` has nothing that these settings deny.
@@ -122,7 +130,13 @@ fn add_entry(settings: &mut Settings, entry: &ComponentConfig, folder: &Folder, 
                 // The guest's libc picks the longest match, so a read grant would hide the write grant around it.
                 Ok(grant) if settings.folders.iter().any(|wider| includes(wider, &grant)) => {}
                 Ok(grant) => settings.folders.push(grant),
-                Err(error) => settings.refused.push((expand_home(path), error.to_string())),
+                Err(error) => {
+                    // It stays granted, so that its absence disturbs no running call. Opening it will fail.
+                    if let GrantError::Missing(path) = &error {
+                        settings.folders.push(FolderGrant { resolved: resolved(path), path: path.clone(), access });
+                    }
+                    settings.refused.push((expand_home(path), error.to_string()));
+                }
             }
         }
     }

@@ -20,6 +20,19 @@ pub struct Description {
     pub prompts: Option<String>,
 }
 
+impl Description {
+    pub fn bytes(&self) -> usize {
+        let length = |json: &Option<String>| json.as_ref().map_or(0, String::len);
+        let tool = |tool: &DeclaredTool| {
+            tool.name.len() + tool.description.len() + tool.input_schema.len() + length(&tool.extra)
+        };
+        self.tools.iter().map(tool).sum::<usize>()
+            + length(&self.manifest)
+            + length(&self.resources)
+            + length(&self.prompts)
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Manifest {

@@ -7,14 +7,20 @@ const MAX_LENGTH: usize = 64;
 /// The name in `[A-Za-z0-9_-]{1,64}`. Other characters become `_`. A name that is too long, or that has lost
 /// letters, ends in a hash of the whole, so that two such names stay apart.
 pub fn legal_name(declared: &str) -> String {
-    let is_legal = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    let mut name: String = declared.chars().map(|c| if is_legal(c) { c } else { '_' }).collect();
-    if name.is_empty() || name.len() > MAX_LENGTH || !declared.is_ascii() {
-        let suffix = format!("_{}", hex::encode(&Sha256::digest(declared)[..4]));
-        name.truncate(MAX_LENGTH - suffix.len());
-        name.push_str(&suffix);
+    if declared.is_empty() || declared.len() > MAX_LENGTH || !declared.is_ascii() {
+        return hashed_name(declared, declared);
     }
-    name
+    declared.chars().map(legal_character).collect()
+}
+
+/// A legal name that starts like `declared` and ends in a hash of `identity`.
+pub fn hashed_name(declared: &str, identity: &str) -> String {
+    let suffix = format!("_{}", hex::encode(&Sha256::digest(identity)[..4]));
+    declared.chars().map(legal_character).take(MAX_LENGTH - suffix.len()).chain(suffix.chars()).collect()
+}
+
+fn legal_character(c: char) -> char {
+    if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }
 }
 
 #[cfg(test)]

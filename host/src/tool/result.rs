@@ -16,6 +16,10 @@ impl Returned {
     pub fn text(text: String, is_error: bool) -> Self {
         Output::Tool { content: vec![Content::Text(text)], is_error }.into()
     }
+
+    pub fn is_failure(&self) -> bool {
+        matches!(self.output, Output::Tool { is_error: true, .. } | Output::Failed(_))
+    }
 }
 
 impl From<Output> for Returned {
@@ -35,6 +39,32 @@ pub enum Output {
     Completion(Vec<String>),
     /// The `err` of any export but `tools.call`.
     Failed(String),
+}
+
+impl Output {
+    /// The bytes of its text, and the least that all else takes as JSON.
+    pub fn bytes(&self) -> (usize, usize) {
+        /// `{"type":"text","text":""}` is the smallest block.
+        const BLOCK: usize = 25;
+        let of_content = |content: &Content| match content {
+            Content::Text(text) => (text.len(), BLOCK),
+            Content::Image(media) | Content::Audio(media) => {
+                (0, BLOCK + media.mime_type.len() + media.data.len() / 3 * 4)
+            }
+            Content::Other(json) => (0, json.len().max(BLOCK)),
+        };
+        let of_contents = |contents: &Contents| match &contents.body {
+            Body::Text(text) => (text.len(), contents.uri.len() + BLOCK / 2),
+            Body::Blob(bytes) => (0, contents.uri.len() + BLOCK / 2 + bytes.len() / 3 * 4),
+        };
+        let add = |(a, b), (c, d)| (a + c, b + d);
+        match self {
+            Self::Tool { content, .. } => content.iter().map(of_content).fold((0, 0), add),
+            Self::Prompt(messages) => messages.iter().map(|message| of_content(&message.content)).fold((0, 0), add),
+            Self::Resource(contents) => contents.iter().map(of_contents).fold((0, 0), add),
+            Self::Completion(_) | Self::Failed(_) => (0, 0),
+        }
+    }
 }
 
 #[derive(Debug)]

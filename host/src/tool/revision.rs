@@ -1,5 +1,7 @@
 //! The revisions of MCP that the host speaks.
 
+use serde_json::{Value, json};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Revision {
     V2024_11_05,
@@ -46,4 +48,24 @@ impl Revision {
     pub fn has_structured_content(self) -> bool {
         self >= Self::V2025_06_18
     }
+}
+
+/// Adds what a stateless revision wants on every result: its type, and who answered.
+pub fn stamp_result(result: &mut Value, revision: Revision) {
+    if let (true, Some(members)) = (revision.is_stateless(), result.as_object_mut()) {
+        members.entry("resultType").or_insert_with(|| "complete".into());
+        result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
+    }
+}
+
+/// Tells a stateless client not to reuse a result: a file may change at any moment, and callers see different things.
+pub fn mark_uncacheable(result: &mut Value, revision: Revision) {
+    if revision.is_stateless() {
+        result["ttlMs"] = 0.into();
+        result["cacheScope"] = "private".into();
+    }
+}
+
+pub fn server_info() -> Value {
+    json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") })
 }

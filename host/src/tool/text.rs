@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 /// Escapes the characters that could drive a terminal or reorder what it shows. Lines and tabs stay.
+/// The escapes are JSON's, so JSON text stays valid and means the same.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_harmful = |c: char| {
         (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -12,7 +13,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
-        if is_harmful(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+        if is_harmful(c) { escaped.push_str(&format!("\\u{:04x}", u32::from(c))) } else { escaped.push(c) }
     }
     Cow::Owned(escaped)
 }

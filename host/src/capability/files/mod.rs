@@ -1,0 +1,126 @@
+//! Folders that a component may open.
+//!
+//! wasmtime confines each path to its granted folder. This adds what it leaves open: guests can make no symlinks
+//! and open no FIFOs or devices. It also mounts an empty `/`, since without one the guest's libc fails a path
+//! outside the grants by itself, and the host never learns what to suggest.
+
+mod components;
+mod modules;
+mod paths;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use wasmtime_wasi::{FsPerms, WasiCtxBuilder, WasiView};
+
+pub use components::guard_components;
+pub use modules::guard_modules;
+pub use paths::guest_path;
+
+use super::{Capabilities, Denial};
+use crate::config::{Access, FolderGrant, Home, disk};
+
+pub const LIBRARY_MOUNT: &str = "/.lib";
+const ROOT: &str = "/";
+const MAX_PATH_BYTES: usize = 4096;
+
+const NO_SYMLINKS: &str = "a tool may not create, move or link symlinks";
+const NO_SPECIAL_FILES: &str = "it is a FIFO, socket or device, and a tool may open only files and folders";
+const NO_WAY_OUT: &str = "it leads out of the granted folder by `..` or a symlink, or the system refuses it";
+
+pub struct Files {
+    /// By the path that the guest sees.
+    mounts: Vec<(String, FolderGrant)>,
+    empty_folder: PathBuf,
+}
+
+impl Files {
+    pub fn new(grants: &[FolderGrant], library: Option<FolderGrant>, home: &Home) -> Self {
+        let granted = grants.iter().map(|grant| (guest_path(&grant.path), grant.clone()));
+        let mounts = granted.chain(library.map(|library| (LIBRARY_MOUNT.to_owned(), library))).collect();
+        Self { mounts, empty_folder: home.cache.join("empty") }
+    }
+
+    /// Opens the folders as they are now, and names those that opened, in order.
+    fn attach(&self, wasi: &mut WasiCtxBuilder) -> Vec<String> {
+        let mut attached = Vec::new();
+        _ = disk::create_private_dir(&self.empty_folder);
+        if wasi.preopened_dir(&self.empty_folder, ROOT, FsPerms::ReadOnly).is_ok() {
+            attached.push(ROOT.to_owned());
+        }
+        for (mount, grant) in &self.mounts {
+            let is_in_place = dunce::canonicalize(&grant.path).is_ok_and(|now| now == grant.resolved);
+            let perms = if grant.access == Access::Write { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
+            if is_in_place && wasi.preopened_dir(&grant.resolved, mount, perms).is_ok() {
+                attached.push(mount.clone());
+            }
+        }
+        attached
+    }
+
+    fn grant_of(&self, path: &str) -> Option<&FolderGrant> {
+        let holding = self.mounts.iter().filter(|(mount, _)| paths::is_within(path, mount));
+        holding.max_by_key(|(mount, _)| mount.len()).map(|(_, grant)| grant)
+    }
+
+    /// Whether a guest that walks down to one of its folders passes this path.
+    fn is_on_the_way(&self, path: &str) -> bool {
+        self.mounts.iter().any(|(mount, _)| path != mount && paths::is_within(mount, path))
+    }
+}
+
+/// The guest's path of each folder that it has open, by handle.
+#[derive(Default)]
+pub struct OpenFolders(HashMap<u32, String>);
+
+/// A path as a guest passes it: relative to an open folder.
+#[derive(Clone)]
+struct Target {
+    /// Absolute, with `..` applied.
+    path: String,
+    is_outside_grants: bool,
+}
+
+impl Capabilities {
+    /// Opening waits until a guest asks, so that one that uses no files pays nothing.
+    fn open_folders(&mut self) -> Vec<String> {
+        let mut builder = WasiCtxBuilder::new();
+        let attached = self.grants.files.attach(&mut builder);
+        *self.wasi.ctx().ctx.filesystem() = std::mem::take(builder.build().filesystem());
+        attached
+    }
+
+    /// A preview 1 module has its folders from the start, after its three standard streams.
+    pub fn open_module_folders(&mut self) {
+        self.folders = OpenFolders((3..).zip(self.open_folders()).collect());
+    }
+
+    fn target(&self, folder: u32, relative: &str) -> Target {
+        let base = self.folders.0.get(&folder).map_or("", String::as_str);
+        let relative = &relative[..relative.floor_char_boundary(MAX_PATH_BYTES)];
+        Target { path: paths::join(base, relative), is_outside_grants: base == ROOT }
+    }
+
+    fn remember_folder(&mut self, handle: u32, target: &Target) {
+        self.folders.0.insert(handle, target.path[..target.path.floor_char_boundary(MAX_PATH_BYTES)].to_owned());
+    }
+
+    fn deny(&self, target: &Target, access: Access) {
+        let path = paths::host_path(&target.path);
+        match self.grants.files.grant_of(&target.path).filter(|_| !target.is_outside_grants) {
+            _ if paths::is_within(&target.path, LIBRARY_MOUNT) => {}
+            Some(grant) if grant.access == Access::Write || access == Access::Read => self.forbid(target, NO_WAY_OUT),
+            _ => self.denials.record(Denial::Path(path, access)),
+        }
+    }
+
+    /// Of the two ends of a rename, the one that lacks a write grant.
+    fn blamed(&self, source: Target, destination: Target) -> Target {
+        let is_writable = self.grants.files.grant_of(&source.path).is_some_and(|grant| grant.access == Access::Write);
+        if is_writable { destination } else { source }
+    }
+
+    fn forbid(&self, target: &Target, reason: &'static str) {
+        self.denials.record(Denial::Forbidden(paths::host_path(&target.path), reason));
+    }
+}

@@ -1,0 +1,76 @@
+//! Reads a file, and those that go with it, into code that can run. No grant plays a part yet.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use tokio::sync::OnceCell;
+
+use super::source::{read_bytes, read_text};
+use super::{LoadError, Loader, Source};
+use crate::config::{FolderGrant, Size};
+use crate::sandbox::{Descriptions, Program};
+
+const MAX_WASM: Size = Size::mib(256);
+
+pub struct Code {
+    pub name: Arc<str>,
+    /// The file's SHA-256.
+    pub digest: String,
+    /// Equal for two versions that would behave alike.
+    pub identity: String,
+    pub(super) program: Arc<Program>,
+    pub(super) script: Option<Value>,
+    pub(super) library: Option<FolderGrant>,
+    pub(super) descriptions: Descriptions,
+    /// Keeps the loader's entry for this digest alive.
+    pub(super) _shared: Option<Arc<OnceCell<Arc<Program>>>>,
+}
+
+pub(super) fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+pub(super) fn read_wasm(path: &Path) -> Result<(Vec<u8>, String), LoadError> {
+    let wasm = read_bytes(path, MAX_WASM)?;
+    let digest = digest(&wasm);
+    if wasm.is_empty() { Err(LoadError::Empty) } else { Ok((wasm, digest)) }
+}
+
+impl Loader {
+    pub async fn read(&self, source: &Source) -> Result<Arc<Code>, LoadError> {
+        Ok(Arc::new(match source.language {
+            Some(language) => self.read_script(source, language).await?,
+            None => self.read_component(source).await?,
+        }))
+    }
+
+    async fn read_component(&self, source: &Source) -> Result<Code, LoadError> {
+        let (wasm, digest) = read_wasm(&source.path)?;
+        let shared = {
+            let mut programs = self.programs.lock();
+            programs.get(&digest).and_then(|program| program.upgrade()).unwrap_or_else(|| {
+                let program = Arc::new(OnceCell::new());
+                programs.retain(|_, program| program.strong_count() > 0);
+                programs.insert(digest.clone(), Arc::downgrade(&program));
+                program
+            })
+        };
+        let compile = || async { self.sandbox.load(&source.name, &digest, wasm).await.map(Arc::new) };
+        let program = shared.get_or_try_init(compile).await.map_err(|error| LoadError::Compile(error.into()))?.clone();
+        let descriptions =
+            source.descriptions.as_deref().filter(|_| !program.describes_itself()).map(read_text).transpose()?;
+        let descriptions = descriptions.unwrap_or_default();
+        Ok(Code {
+            name: source.name.as_str().into(),
+            identity: format!("{}/{digest}/{descriptions}", source.file),
+            descriptions: toml::from_str(&descriptions).map_err(|error| LoadError::Descriptions(error.to_string()))?,
+            digest,
+            program,
+            script: None,
+            library: None,
+            _shared: Some(shared),
+        })
+    }
+}

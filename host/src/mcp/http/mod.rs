@@ -1,0 +1,107 @@
+//! Serves Streamable HTTP at `/mcp`, to clients of both eras.
+
+mod endpoint;
+mod guard;
+mod headers;
+mod reply;
+mod sessions;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::routing::{any, get};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+pub use guard::{Authentication, token};
+
+use super::server::{Intake, Server};
+use super::streams;
+use crate::catalog::Progress;
+use crate::config::Config;
+use guard::Guard;
+use sessions::Sessions;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8931";
+/// For a request's headers, and again for its body. It also ends an idle connection.
+const READ_TIME: Duration = Duration::from_secs(75);
+/// A little over the default limit on a call.
+const DRAIN_TIME: Duration = Duration::from_secs(32);
+
+struct App {
+    server: Arc<Server>,
+    guard: Guard,
+    sessions: Sessions,
+    intake: Intake,
+}
+
+pub async fn serve(
+    server: Arc<Server>,
+    config: &Config,
+    listener: TcpListener,
+    authentication: Authentication,
+) -> io::Result<()> {
+    let address: SocketAddr = listener.local_addr()?;
+    let mut stop_signal = std::pin::pin!(streams::stop_signal()?);
+    let app = Arc::new(App {
+        server: server.clone(),
+        guard: Guard::new(address, &config.http, authentication),
+        sessions: Sessions::new(config.http.sessions.get() as usize),
+        // More than can run or queue, so that the excess is refused by dispatch, with its reason.
+        intake: Intake::new(2 * (config.server.queue.get() as usize + config.server.calls.get() as usize).max(1024)),
+    });
+    let routes = Router::new()
+        .route("/mcp", any(endpoint::handle))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .with_state(app);
+    let room = Arc::new(Semaphore::new(config.http.connections.get() as usize));
+    let connections = GracefulShutdown::new();
+    tracing::info!("listening on http://{address}/mcp");
+    loop {
+        let (place, accepted) = tokio::select! {
+            next = async { (room.clone().acquire_owned().await, listener.accept().await) } => next,
+            () = &mut stop_signal => break,
+        };
+        let Ok((stream, _)) = accepted else {
+            // Probably out of descriptors, which a moment may cure.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        _ = stream.set_nodelay(true);
+        let mut http = hyper::server::conn::http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(READ_TIME);
+        let connection =
+            connections.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone())));
+        tokio::spawn(async move { (connection.await, place) });
+    }
+    drop(listener);
+    tracing::info!("draining");
+    server.draining.cancel();
+    let mut drained = std::pin::pin!(connections.shutdown());
+    tokio::select! {
+        () = &mut drained => return Ok(()),
+        () = tokio::time::sleep(DRAIN_TIME) => {}
+        () = streams::stop_signal()? => {}
+    }
+    server.stopped.cancel();
+    _ = timeout(Duration::from_secs(1), drained).await;
+    Ok(())
+}
+
+async fn ready(State(app): State<Arc<App>>) -> (StatusCode, &'static str) {
+    match app.server.dispatcher.catalogs.current().progress {
+        _ if app.server.draining.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
+        Progress::Scanned => (StatusCode::OK, "ready\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "loading\n"),
+    }
+}

@@ -1,0 +1,214 @@
+//! Runs one version of a component under one set of grants, on fresh instances or on kept ones.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+use tokio_util::sync::CancellationToken;
+
+use super::instance::Instance;
+use super::kept::{Occupant, Seat};
+use super::standby::Standby;
+use super::{Allowance, Fault, Invocation, Json, Program, Sandbox, Usage, off_io_thread};
+use crate::capability::{Denial, Grants, Printed};
+use crate::config::{Limits, Span};
+use crate::tool::{Caller, Description, Returned};
+
+const DESCRIBE_TIME: Span = Span(Duration::from_secs(5));
+/// A start function that takes longer than this is left for the call to run, and to be charged for.
+const SPARE_FUEL: u64 = 1_000_000;
+const SPARE_TIME: Span = Span(Duration::from_millis(250));
+
+pub struct Outcome<T = Returned> {
+    pub result: Result<T, Fault>,
+    pub usage: Usage,
+    pub printed: Printed,
+    pub denials: Vec<Denial>,
+    /// A sentence, if a kept instance's state is gone and the client has not been told.
+    pub lost_state: Option<String>,
+}
+
+/// The right to make the next call. For a kept instance, one at a time.
+pub struct Turn(Option<OwnedMutexGuard<Occupant>>);
+
+pub struct Runner {
+    pub grants: Arc<Grants>,
+    /// The JSON object of facts that every call gets.
+    pub ctx: String,
+    /// `ctx` with the source that an interpreter must be given before any call.
+    script_ctx: Option<String>,
+    sandbox: Arc<Sandbox>,
+    program: Arc<Program>,
+    is_kept: AtomicBool,
+    seats: Mutex<HashMap<Option<String>, Arc<Seat>>>,
+    standby: Arc<Standby>,
+    revoked: CancellationToken,
+}
+
+impl Runner {
+    pub fn new(
+        sandbox: Arc<Sandbox>,
+        program: Arc<Program>,
+        grants: Grants,
+        ctx: String,
+        script_ctx: Option<String>,
+    ) -> Arc<Self> {
+        let (seats, standby, revoked, is_kept) = Default::default();
+        Arc::new(Self { grants: Arc::new(grants), ctx, script_ctx, sandbox, program, is_kept, seats, standby, revoked })
+    }
+
+    /// Stops the calls that are running, and any that are still to come.
+    pub fn revoke(&self) {
+        self.revoked.cancel();
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.is_kept.load(Ordering::Relaxed)
+    }
+
+    pub fn set_kept(&self, is_kept: bool) {
+        self.is_kept.store(is_kept && !self.program.is_command(), Ordering::Relaxed);
+    }
+
+    /// If `is_kept` says so of the description, the instance that gave it goes on to serve the calls.
+    pub async fn describe(
+        self: &Arc<Self>,
+        limits: Limits,
+        is_kept: impl FnOnce(&Description) -> bool,
+    ) -> Outcome<Description> {
+        // A low limit on calls should not stop a component from loading.
+        let limits = Limits { timeout: DESCRIBE_TIME, fuel: limits.fuel.max(Limits::default().fuel), ..limits };
+        let (allowance, runner) = (Allowance::new(limits, false), self.clone());
+        let (instance, mut outcome) = off_io_thread(async move {
+            let mut instance = runner.new_instance();
+            instance.begin(&allowance);
+            let result = runner.limited(&allowance, runner.describe_to(&mut instance)).await;
+            let outcome = instance.end(result, &allowance);
+            (instance, outcome)
+        })
+        .await;
+        match &outcome.result {
+            Ok(description) => self.set_kept(is_kept(description)),
+            Err(Fault::Timeout { .. }) => {
+                let reason = format!(
+                    "`describe` and top-level code may take at most {DESCRIBE_TIME}; move slow work into a tool"
+                );
+                outcome.result = Err(Fault::Describe(reason));
+            }
+            Err(_) => {}
+        }
+        if let (Ok(_), Turn(Some(mut seat))) = (&outcome.result, self.turn(None).await)
+            && self.sandbox.kept.admit(&mut seat, self.sandbox.budget.idle_share(), false)
+        {
+            seat.instance = Some(instance);
+        }
+        outcome
+    }
+
+    pub async fn turn(&self, caller: Option<&Caller>) -> Turn {
+        if !self.is_kept() {
+            return Turn(None);
+        }
+        let seat = self.seats.lock().entry(caller.map(|caller| caller.id.clone())).or_default().clone();
+        Turn(Some(seat.lock_owned().await))
+    }
+
+    pub async fn run(
+        self: &Arc<Self>,
+        turn: Turn,
+        invocation: Invocation<'_>,
+        ctx: &Json,
+        allowance: &Allowance,
+    ) -> Outcome {
+        let Turn(mut seat) = turn;
+        let (instance, lost_earlier) = match &mut seat {
+            None => (self.standby.take(), None),
+            Some(seat) => {
+                if !self.sandbox.kept.admit(seat, self.sandbox.budget.idle_share(), true) {
+                    return self.new_instance().end(Err(Fault::PoolFull("server.kept_instances")), allowance);
+                }
+                // Stays if this future is dropped.
+                (seat.instance.take(), seat.lost.replace("an earlier call was cancelled while it ran"))
+            }
+        };
+        let mut instance = instance.unwrap_or_else(|| self.new_instance());
+        instance.begin(allowance);
+        let needs_describing = !instance.is_described && (seat.is_some() || self.script_ctx.is_some());
+        let work = async {
+            if needs_describing {
+                Box::pin(self.describe_to(&mut instance)).await?;
+            }
+            instance.invoke(&self.program, invocation, ctx, allowance).await
+        };
+        let result = self.limited(allowance, work).await;
+        let mut outcome = instance.end(result, allowance);
+        match &mut seat {
+            // A failed instance may hold much memory, and nothing is gained by clearing it later.
+            None if outcome.result.is_err() => {}
+            None => self.retire(instance, allowance.limits),
+            Some(seat) => {
+                (seat.lost, seat.last_call) = (None, Some(std::time::Instant::now()));
+                let lost = outcome.result.as_ref().map_or(Some("of this failure"), |_| lost_earlier);
+                outcome.lost_state = lost.map(|reason| {
+                    let component = &self.grants.component;
+                    format!("`{component}` was restarted and its in-memory state was lost, because {reason}. Its store is intact.")
+                });
+                seat.instance = outcome.result.is_ok().then_some(instance);
+            }
+        }
+        outcome
+    }
+
+    fn new_instance(&self) -> Instance {
+        Instance::new(&self.sandbox, self.grants.clone())
+    }
+
+    async fn describe_to(&self, instance: &mut Instance) -> wasmtime::Result<Description> {
+        instance.describe(&self.program, self.script_ctx.as_ref().unwrap_or(&self.ctx), &self.ctx).await
+    }
+
+    /// Fuel and memory are the store's to enforce. Time and revocation are enforced from outside, since the guest
+    /// may be asleep.
+    async fn limited<T>(
+        &self,
+        allowance: &Allowance,
+        guest: impl Future<Output = wasmtime::Result<T>>,
+    ) -> Result<T, Fault> {
+        if self.revoked.is_cancelled() {
+            return Err(Fault::Revoked);
+        }
+        tokio::select! {
+            biased;
+            result = self.sandbox.ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
+            () = async { tokio::time::sleep_until(allowance.deadline).await } => Err(allowance.timed_out()),
+            () = self.revoked.cancelled() => Err(Fault::Revoked),
+        }
+    }
+
+    fn retire(self: &Arc<Self>, instance: Instance, limits: Limits) {
+        if self.standby.retire(instance, &self.sandbox.spares) {
+            let runner = self.clone();
+            tokio::spawn(async move {
+                // The reply goes first.
+                tokio::task::yield_now().await;
+                let budget = &runner.sandbox.budget;
+                let is_wanted =
+                    runner.standby.clear() && !runner.program.is_command() && budget.used() < budget.idle_share() / 2;
+                let spare = if is_wanted { off_io_thread(runner.clone().make_spare(limits)).await } else { None };
+                runner.standby.stock(spare);
+            });
+        }
+    }
+
+    async fn make_spare(self: Arc<Self>, limits: Limits) -> Option<Instance> {
+        let allowance =
+            Allowance::new(Limits { fuel: limits.fuel.min(SPARE_FUEL), timeout: SPARE_TIME, ..limits }, false);
+        let mut instance = self.new_instance();
+        instance.begin(&allowance);
+        self.limited(&allowance, instance.start(&self.program)).await.ok()?;
+        Some(instance)
+    }
+}
