@@ -7,6 +7,7 @@ use super::options::{FolderArgs, RunArgs};
 use crate::catalog::{ComponentReport, Report, ToolReport};
 use crate::config::{Folder, Policy};
 use crate::reload;
+use crate::setup::grants::needs;
 use crate::tool::text::shortened;
 
 /// List a folder's tools, with load errors, warnings and the size of each definition
@@ -70,13 +71,7 @@ fn describe_troubles(text: &mut String, component: &ComponentReport, folder: &Fo
     }
     component.warnings.iter().try_for_each(|warning| writeln!(text, "  warning: {warning}"))?;
     for need in &component.unmet {
-        writeln!(
-            text,
-            "  needs {} {}: {}",
-            need.kind.as_str(),
-            need.value.as_deref().unwrap_or("(you choose)"),
-            need.reason
-        )?;
+        writeln!(text, "  asks {}: {:?}", needs::describe(need), need.reason)?;
     }
     if !component.unmet.is_empty() {
         writeln!(text, "    to grant: {}", folder.command("grant", &[&component.name]))?;

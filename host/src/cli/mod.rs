@@ -1,9 +1,12 @@
 //! The command line: arguments and wiring, with a file for each command.
 
 mod call;
+mod grant;
 mod list;
 mod logging;
 mod options;
+mod revoke;
+mod secret;
 mod serve;
 mod token;
 
@@ -40,6 +43,9 @@ struct Cli {
 enum Command {
     List(list::Args),
     Call(call::Args),
+    Grant(grant::Args),
+    Revoke(revoke::Args),
+    Secret(secret::Args),
     Token(token::Args),
 }
 
@@ -48,6 +54,9 @@ impl Command {
         match self {
             Self::List(args) => list::run(args).await,
             Self::Call(args) => call::run(args).await,
+            Self::Grant(args) => grant::run(args).await,
+            Self::Revoke(args) => revoke::run(args).await,
+            Self::Secret(args) => secret::run(args).await,
             Self::Token(args) => token::run(args).await,
         }
     }

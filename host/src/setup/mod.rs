@@ -1,1 +1,5 @@
 //! Everything around serving: scaffolds, builds, client installers and packaging.
+
+pub mod grants;
+pub mod survey;
+pub mod user_file;
