@@ -1,7 +1,9 @@
 //! The command line: arguments and wiring, with a file for each command.
 
 mod call;
+mod doctor;
 mod grant;
+mod install;
 mod list;
 mod logging;
 mod options;
@@ -9,6 +11,7 @@ mod revoke;
 mod secret;
 mod serve;
 mod token;
+mod uninstall;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -43,6 +46,9 @@ struct Cli {
 enum Command {
     List(list::Args),
     Call(call::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Grant(grant::Args),
     Revoke(revoke::Args),
     Secret(secret::Args),
@@ -54,6 +60,9 @@ impl Command {
         match self {
             Self::List(args) => list::run(args).await,
             Self::Call(args) => call::run(args).await,
+            Self::Install(args) => install::run(args).await,
+            Self::Uninstall(args) => uninstall::run(args).await,
+            Self::Doctor(args) => doctor::run(args).await,
             Self::Grant(args) => grant::run(args).await,
             Self::Revoke(args) => revoke::run(args).await,
             Self::Secret(args) => secret::run(args).await,
