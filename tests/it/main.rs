@@ -4,6 +4,7 @@ pub mod harness;
 
 mod arguments;
 mod asking;
+mod bundle;
 mod clients;
 mod commands;
 mod compact;

@@ -7,6 +7,7 @@ mod install;
 mod list;
 mod logging;
 mod options;
+mod pack;
 mod revoke;
 mod secret;
 mod serve;
@@ -52,6 +53,7 @@ enum Command {
     Grant(grant::Args),
     Revoke(revoke::Args),
     Secret(secret::Args),
+    Pack(pack::Args),
     Token(token::Args),
 }
 
@@ -66,6 +68,7 @@ impl Command {
             Self::Grant(args) => grant::run(args).await,
             Self::Revoke(args) => revoke::run(args).await,
             Self::Secret(args) => secret::run(args).await,
+            Self::Pack(args) => pack::run(args).await,
             Self::Token(args) => token::run(args).await,
         }
     }

@@ -18,7 +18,7 @@ use tokio::sync::{OnceCell, Semaphore, broadcast};
 pub use code::Code;
 pub use component::Component;
 pub use offers::{Prompt, Resource};
-pub use source::{Language, Source, list_sources};
+pub use source::{LIBRARY_FOLDER, Language, Source, list_sources};
 pub use tools::Tool;
 
 use crate::capability::Services;

@@ -29,7 +29,7 @@ impl Language {
         }
     }
 
-    pub(super) fn of(file: &str) -> Option<Self> {
+    pub fn of(file: &str) -> Option<Self> {
         let file = file.to_lowercase();
         match file.rsplit_once('.')?.1 {
             "py" => Some(Self::Python),

@@ -1,5 +1,6 @@
 //! Everything around serving: scaffolds, builds, client installers and packaging.
 
+pub mod bundle;
 pub mod clients;
 pub mod doctor;
 pub mod grants;
