@@ -149,7 +149,7 @@ fn the_guest_cannot_be_shown_a_value_that_was_not_checked() {
         (r#"{"n":1,"\u006e":100}"#, "`n` is given twice"),
         (r#"{"p":"{\"k\":1,\"k\":2}"}"#, "`p` must be an object"),
         (r#"{"n":{"$serde_json::private::Number":"1"}}"#, "reserved"),
-        (r#"{"p":{"$serde_json::private::RawValue":"1"}}"#, "reserved"),
+        (r#"{"p":"{\"$serde_json::private::RawValue\":\"1\"}"}"#, "`p` must be an object"),
     ] {
         send(&host, sent).assert_error_mentions([message]);
     }
