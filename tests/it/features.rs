@@ -166,7 +166,7 @@ fn the_status_resource_tells_each_components_state_and_the_last_fifty_changes() 
     assert_eq!(strings(&after["changes"], "file"), ["good.wasm"; 50]);
     let change = &after["changes"][0];
     assert!(
-        change["time"].is_string() && change["outcome"].is_string() && change["duration_ms"].is_number(),
+        change["time"].is_string() && change["outcome"].is_string() && change["milliseconds"].is_number(),
         "{change}"
     );
     assert_eq!(change["tools"], 1);

@@ -102,7 +102,7 @@ fn the_token_is_made_once_kept_private_and_never_logged() {
     let token = setup.http_token().unwrap();
     assert_eq!(Endpoint::new(setup.clone()).bearer, endpoint.bearer);
     assert_ne!(Setup::empty().http_token().unwrap(), token);
-    assert_mentions(run(&mut setup.bare_command(["token"])).success(), ["http://127.0.0.1:8931/mcp"]);
+    assert_mentions(setup.run(["token"]).success(), ["http://127.0.0.1:8931/mcp"]);
 
     let mut holders = files_under(&setup.home().join("data"));
     holders.retain(|path| !path.is_symlink() && std::fs::read_to_string(path).is_ok_and(|text| text.contains(&token)));
@@ -164,6 +164,30 @@ fn bad_and_oversized_bodies_are_refused() {
         assert_eq!(String::from_utf8_lossy(&status), "HTTP/1.1 413");
     }
     endpoint.host.assert_healthy();
+}
+
+#[test]
+fn stalled_connections_and_uploads_keep_nobody_out() {
+    let endpoint = Endpoint::new(probe());
+    let head = format!(
+        "POST /mcp HTTP/1.1\r\nhost: localhost\r\nauthorization: {}\r\ncontent-type: application/json\r\n",
+        endpoint.bearer
+    );
+    let starts = [
+        String::new(),
+        head.clone(),
+        format!("{head}content-length: 16000000\r\n\r\n{{"),
+        format!("{head}transfer-encoding: chunked\r\n\r\n"),
+    ];
+    let stall = |start: &String| {
+        let mut stream = TcpStream::connect(endpoint.address()).unwrap();
+        stream.write_all(start.as_bytes()).and_then(|()| stream.set_nonblocking(true)).unwrap();
+        stream
+    };
+    let stalled: Vec<_> = starts.iter().cycle().take(48).map(stall).collect();
+    endpoint.host.assert_healthy();
+    endpoint.host.assert_healthy();
+    assert!(stalled.iter().all(|stream| stream.peek(&mut [0]).is_err()), "the calls had to wait for a time-out");
 }
 
 #[test]

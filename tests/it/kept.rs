@@ -111,3 +111,13 @@ fn a_kept_instance_counts_against_the_servers_memory() {
     assert!(host.call("probe_panic", json!({})).is_error());
     host.call("twin_hog", hog).success();
 }
+
+#[test]
+fn an_instance_that_makes_room_for_another_says_that_state_was_lost() {
+    let config = "server.kept_instances = 1\ncomponents.probe.instance = 'kept'\ncomponents.other.instance = 'kept'";
+    let host = probe().file("other.wasm", says("other", "here")).config(config).start();
+    host.tools();
+    assert_eq!([count(&host), count(&host)], ["1", "2"]);
+    assert_eq!(host.call("other", json!({})).text(), "here");
+    assert_mentions(&host.call("count", json!({})).all_text(), ["state", "server.kept_instances"]);
+}

@@ -1,9 +1,11 @@
 //! Starting, idling and stopping, under the conditions that real clients provide.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
+use rustix::pty;
 
 use crate::harness::*;
 
@@ -60,6 +62,25 @@ fn a_compile_holds_up_neither_the_handshake_nor_loaded_tools_and_ends_with_the_s
 }
 
 #[test]
+fn a_first_list_that_is_overdue_gives_what_is_ready_and_announces_the_rest() {
+    /// Stopped, the compiler takes as long as the test needs, and costs nothing.
+    struct Paused(u32);
+    impl Drop for Paused {
+        fn drop(&mut self) {
+            signal_compiler(self.0, Signal::CONT);
+        }
+    }
+    let host =
+        Setup::empty().file("slow.wasm", slow_to_compile(1500)).file("a.wasm", says("greet", "")).cold_cache().start();
+    let compiler = Paused(host.server.compiler());
+    signal_compiler(compiler.0, Signal::STOP);
+    assert_eq!(host.tool_names(), ["greet"]);
+    drop(compiler);
+    host.incoming("notifications/tools/list_changed");
+    assert_eq!(host.tool_names(), ["greet", "slow"]);
+}
+
+#[test]
 fn at_the_end_of_stdin_short_calls_are_answered_and_stuck_ones_abandoned() {
     for transport in [Transport::Pipes, Transport::Sockets] {
         let host = probe().flags(UNLIMITED).transport(transport).revision(MODERN).start();
@@ -79,6 +100,28 @@ fn stdin_may_be_a_file() {
     let finished = run_with_input(&mut setup.serve_command(), request.to_string());
     finished.success();
     assert_eq!(finished.json()["result"]["content"][0]["text"], "hello");
+}
+
+#[test]
+fn stdin_and_stdout_may_be_a_terminal() {
+    let keyboard = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&keyboard).and_then(|()| pty::unlockpt(&keyboard)).unwrap();
+    let name = pty::ptsname(&keyboard, []).unwrap();
+    let terminal = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
+    let setup = probe();
+    let server = Server::spawn(
+        setup
+            .serve_command()
+            .stdin(terminal.try_clone().unwrap())
+            .stdout(terminal.try_clone().unwrap())
+            .stderr(Stdio::piped()),
+    );
+    let keyboard = std::fs::File::from(keyboard);
+    let client = Client::over_stdio(keyboard.try_clone().unwrap(), keyboard, Peer::new(MODERN));
+    client.assert_healthy();
+    client.send_bytes("\u{4}");
+    assert!(server.exit_status().success());
+    assert!(!rustix::fs::fcntl_getfl(&terminal).unwrap().contains(OFlags::NONBLOCK), "the shell would inherit this");
 }
 
 #[test]
@@ -108,19 +151,23 @@ fn signals_stop_a_busy_server_cleanly() {
 }
 
 #[test]
-fn calls_are_answered_while_nobody_reads_stderr() {
-    for closed in [false, true] {
+fn calls_are_answered_while_nobody_reads_stderr_and_dropped_lines_are_counted() {
+    for fate in ["closed", "never read", "read late"] {
         let setup = probe();
         let (unread, stderr) = std::io::pipe().unwrap();
-        let _unread = (!closed).then_some(unread);
+        let unread = (fate != "closed").then_some(unread);
         let mut command = setup.serve_command();
         command.stderr(stderr);
         let host = TestHost::spawn_command(&setup, command);
-        for _ in 0..1500 {
-            assert_eq!(host.call("print", json!({ "text": "chatter ", "times": 100 })).text(), "done");
+        for _ in 0..1000 {
+            assert_eq!(host.call("print", json!({ "text": "chatter ", "times": 1000 })).text(), "done");
+        }
+        if let (Some(log), "read late") = (&unread, fate) {
+            host.close_stdin();
+            assert!(BufReader::new(log).lines().any(|line| line.unwrap().contains("dropped")));
         }
         host.close_stdin();
-        assert!(host.server.exit_status().success());
+        assert!(host.server.exit_status().success(), "{fate}");
     }
 }
 

@@ -22,9 +22,8 @@ fn ordinary_faults_name_their_cause_and_the_next_call_succeeds() {
 
 #[test]
 fn fuel_and_memory_are_limited_by_default() {
-    // Each constant costs fuel but compiles to nothing, so the default allowance is gone in moments.
-    let burn = format!("(loop {} (br 0))", "(drop (i32.const 0))".repeat(2000));
-    let host = probe().file("a.wasm", Mirror::new(json!([{ "name": "burn" }])).insert("call", &burn).build()).start();
+    let host =
+        probe().file("a.wasm", Mirror::new(json!([{ "name": "burn" }])).insert("call", &burn_fuel()).build()).start();
     host.call("burn", json!({})).assert_error_mentions(["burn", "limits.fuel"]);
     host.call("hog", json!({})).assert_error_mentions(["hog", "limits.memory", "256"]);
     assert_eq!(host.call("hog", json!({ "mib": 200 })).text(), "done");

@@ -43,6 +43,10 @@ fn any_other_destination_is_denied_with_the_grant_command() {
     let disguised = format!("http://{}@{}/", granted.address, other.address);
     assert!(fetch(&granting(&granted).start(), &disguised).is_error());
     assert!(other.requests().is_empty());
+
+    // On a shared server, `Host` would choose another site.
+    granting(&granted).start().call("fetch", json!({ "url": granted.url("/"), "headers": { "host": "localhost" } }));
+    assert!(granted.requests().iter().all(|request| request.header("host") != Some("localhost")));
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn each_call_leaves_one_audit_line_without_its_arguments() {
     let fields = |tool: &str| serde_json::from_str::<Value>(&audit(tool)).unwrap();
     let (hog, read, panic) = (fields("hog"), fields("read"), fields("panic"));
     assert!(hog["digest"].as_str().unwrap().len() >= 12 && hog["fuel"].as_u64() > Some(0), "{hog}");
-    assert!(hog["duration_ms"].is_number() && hog["peak_memory"].as_u64() >= Some(8 << 20), "{hog}");
+    assert!(hog["duration_us"].is_number() && hog["peak_memory"].as_u64() >= Some(8 << 20), "{hog}");
     assert!(hog["outcome"] != read["outcome"] && read["outcome"] != panic["outcome"]);
     assert_mentions(&read["denials"].to_string(), ["files/denied"]);
 

@@ -132,3 +132,22 @@ fn an_acknowledged_write_survives_a_kill_during_other_writes() {
         assert!(pair[0] == pair[1], "half of a batch was written");
     }
 }
+
+#[test]
+fn a_full_disk_or_a_damaged_file_fails_only_the_store() {
+    let setup = probe();
+    setup.start().call("set", json!({ "key": "k", "value": "safe" })).success();
+    let host = setup.clone().ulimit("-f 400").start();
+    assert!(host.call("set", json!({ "key": "k", "value": "x", "times": 1 << 20 })).is_error());
+    assert_eq!(answer(&host, "get", key("k")), "safe");
+    drop(host);
+
+    let files = files_under(&setup.home().join("data/folders"));
+    files
+        .iter()
+        .filter(|path| path.to_string_lossy().contains("probe.sqlite"))
+        .for_each(|path| setup.put(path, "damaged ".repeat(1000)));
+    let host = setup.start();
+    host.call("get", key("k")).assert_error_mentions(["store"]);
+    host.assert_healthy();
+}

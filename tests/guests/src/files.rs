@@ -6,7 +6,7 @@ use std::time::Duration;
 use wasip2::filesystem::preopens::get_directories;
 use wasip2::filesystem::types::{Descriptor, DescriptorFlags, NewTimestamp, OpenFlags, PathFlags};
 
-use crate::{Action, Args, done};
+use crate::{Action, Args, done, leak};
 
 pub const ACTIONS: &[Action] = &[
     ("read", |args| Ok(fs::read_to_string(args.text("path"))?)),
@@ -25,17 +25,13 @@ pub const ACTIONS: &[Action] = &[
         }
         done(())
     }),
-    ("read_at", |args| Ok(String::from_utf8(open(args, OpenFlags::empty())?.read(4096, 0)?.0)?)),
+    ("read_at", |args| Ok(String::from_utf8(open(args, OpenFlags::empty())?.read(args.number("bytes", 4096), 0)?.0)?)),
     ("truncate_at", |args| done(open(args, OpenFlags::TRUNCATE)?)),
     ("symlink_at", |args| done(folder(args).symlink_at(args.text("to"), args.text("path"))?)),
     ("touch_at", |args| {
         done(folder(args).set_times_at(PathFlags::empty(), args.text("path"), NewTimestamp::Now, NewTimestamp::Now)?)
     }),
-    ("leak_files", |args| {
-        loop {
-            std::mem::forget(fs::File::open(args.text("path"))?);
-        }
-    }),
+    ("leak_files", |args| leak(args, || fs::File::open(args.text("path")))),
 ];
 
 fn folder(args: &Args) -> Descriptor {

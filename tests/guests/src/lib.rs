@@ -32,6 +32,7 @@ const BASICS: &[Action] = &[
     ("env", |_| Ok(Value::from_iter(std::env::vars()).to_string())),
     ("stdin", |_| Ok(std::io::read_to_string(std::io::stdin())?)),
     ("steps", steps),
+    ("try", |args| done(steps(args))),
     ("progress", |args| {
         let value = args.0["value"].as_f64().unwrap_or_else(|| count() as f64);
         done(notify::progress(value, args.0["total"].as_f64(), args.0["text"].as_str()))
@@ -63,6 +64,11 @@ fn steps(args: &Args) -> Outcome {
 fn count() -> u64 {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     COUNT.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+/// Opens handles and never closes them: `times` of them, or until one is refused.
+fn leak<T, E: Into<Box<dyn std::error::Error>>>(args: &Args, open: impl Fn() -> Result<T, E>) -> Outcome {
+    done((0..args.number("times", u64::MAX)).try_for_each(|_| open().map(std::mem::forget)).map_err(Into::into)?)
 }
 
 fn done<T>(_: T) -> Outcome {

@@ -4,20 +4,19 @@ use std::error::Error;
 use std::io::{Read, Write};
 
 use wasip2::http::outgoing_handler;
-use wasip2::http::types::{Fields, FutureIncomingResponse, Method, OutgoingBody, OutgoingRequest, Scheme};
+use wasip2::http::types::{
+    Fields, FutureIncomingResponse, IncomingResponse, Method, OutgoingBody, OutgoingRequest, Scheme,
+};
 use wasip2::sockets::instance_network::instance_network;
 use wasip2::sockets::network::{IpAddressFamily, IpSocketAddress, Ipv4SocketAddress};
 use wasip2::sockets::{ip_name_lookup, tcp_create_socket, udp_create_socket};
 
-use crate::{Action, Args, Outcome, done};
+use crate::{Action, Args, Outcome, done, leak};
 
 pub const ACTIONS: &[Action] = &[
     ("fetch", |args| fetch(args.text("url"), args)),
-    ("leak_requests", |args| {
-        loop {
-            std::mem::forget(send(args.text("url"), args)?);
-        }
-    }),
+    ("leak_requests", |args| leak(args, || send(args.text("url"), args))),
+    ("leak_responses", |args| leak(args, || receive(args.text("url"), args))),
     ("tcp", |args| {
         let socket = tcp_create_socket::create_tcp_socket(IpAddressFamily::Ipv4)?;
         socket.start_connect(&instance_network(), loopback(args))?;
@@ -43,9 +42,7 @@ fn loopback(args: &Args) -> IpSocketAddress {
 
 /// Gives the status and the body, after following redirects. With `discard`, the body is read but not kept.
 fn fetch(url: &str, args: &Args) -> Outcome {
-    let pending = send(url, args)?;
-    pending.subscribe().block();
-    let response = pending.get().expect("it is ready").expect("it is taken once")?;
+    let response = receive(url, args)?;
     if let Some(location) = response.headers().get("location").pop() {
         return fetch(&String::from_utf8(location)?, args);
     }
@@ -59,6 +56,12 @@ fn fetch(url: &str, args: &Args) -> Outcome {
         stream.read_to_string(&mut text)?;
     }
     Ok(text)
+}
+
+fn receive(url: &str, args: &Args) -> Result<IncomingResponse, Box<dyn Error>> {
+    let pending = send(url, args)?;
+    pending.subscribe().block();
+    Ok(pending.get().expect("it is ready").expect("it is taken once")?)
 }
 
 /// A POST if there is a `body`, else a GET.

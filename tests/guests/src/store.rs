@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::wasi::keyvalue::store::{self, Bucket, Error};
 use crate::wasi::keyvalue::{atomics, batch};
-use crate::{Action, Args, count, done};
+use crate::{Action, Args, count, done, leak};
 
 pub const ACTIONS: &[Action] = &[
     ("set", |args| {
@@ -34,11 +34,7 @@ pub const ACTIONS: &[Action] = &[
         Ok(json!(entries.map(|entry| entry.map(|(_, value)| text(value))).collect::<Vec<_>>()).to_string())
     }),
     ("delete_many", |args| done(batch::delete_many(&bucket(args)?, &keys(args))?)),
-    ("leak_buckets", |args| {
-        loop {
-            std::mem::forget(bucket(args)?);
-        }
-    }),
+    ("leak_buckets", |args| leak(args, || bucket(args))),
 ];
 
 fn bucket(args: &Args) -> Result<Bucket, Error> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
 use super::*;
 
@@ -36,6 +36,16 @@ fn compiled_code_is_private_and_found_again_by_content() {
     // No compile can finish in this time.
     fs::rename(setup.dir().join("a.wasm"), setup.dir().join("renamed.wasm")).unwrap();
     greeting(&setup.config("server.compile_timeout = '1ms'"));
+}
+
+#[test]
+fn a_cache_that_others_can_write_to_is_not_trusted() {
+    let setup = cold();
+    greeting(&setup);
+    fs::set_permissions(entries(&setup)[0].parent().unwrap(), fs::Permissions::from_mode(0o777)).unwrap();
+    let host = setup.config("server.compile_timeout = '1ms'").start();
+    assert_mentions(&host.load_error("a"), ["server.compile_timeout"]);
+    host.server.log_line(["other users"]);
 }
 
 #[test]
@@ -105,7 +115,7 @@ fn killing_the_server_while_it_compiles_leaves_nothing_running_or_broken() {
 fn a_compiler_that_dies_fails_only_its_own_file() {
     let host = greeting(&cold());
     host.setup.put("slow.wasm", slow_to_compile(3000));
-    kill_process(Pid::from_raw(host.server.compiler() as i32).unwrap(), Signal::KILL).unwrap();
+    signal_compiler(host.server.compiler(), Signal::KILL);
     assert_mentions(&host.load_error("slow"), ["compil"]);
     host.setup.put("slow.wasm", says("slow", "mended"));
     host.await_text("slow", json!({}), "mended");

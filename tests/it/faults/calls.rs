@@ -56,19 +56,18 @@ fn loops_of_host_calls_and_of_bulk_memory_meet_the_timeout() {
 
 #[test]
 fn memories_and_tables_count_together() {
-    let memories: String = (1..=3)
-        .map(|index| format!("(if (i32.lt_s (memory.grow {index} (i32.const 100)) (i32.const 0)) (then unreachable))"))
-        .collect();
+    let memories: String = (1..=3).map(|index| format!("(drop (memory.grow {index} (i32.const 30)))")).collect();
     let growing = |module: &str, call: &str| {
         Mirror::new(json!([{ "name": "faulty" }])).insert("module", module).insert("call", call).build()
     };
-    let table = "(loop (br_if 0 (i32.ge_s (table.grow (ref.null func) (i32.const 10000)) (i32.const 0)))) unreachable";
+    let tables: String =
+        (0..4).map(|index| format!("(drop (table.grow {index} (ref.null func) (i32.const 150000)))")).collect();
     assert_each_fails(
-        &["--memory", "16MiB"],
+        &["--memory", "4MiB"],
         json!({}),
         [
             (growing(&"(memory 0)".repeat(3), &memories), "limits.memory"),
-            (growing("(table 0 funcref)", table), "limits.memory"),
+            (growing(&"(table 0 funcref)".repeat(4), &tables), "limits.memory"),
         ],
     );
 }
@@ -91,6 +90,7 @@ fn leaked_handles_and_huge_host_allocations_are_refused() {
         ("leak_files", json!({ "path": path })),
         ("leak_requests", json!({ "url": silent.url("/") })),
         ("random", json!({ "bytes": 1_u64 << 40 })),
+        ("write_zeroes", json!({})),
     ] {
         let result = host.call(tool, arguments);
         eprintln!("{tool}: {}", tail(&result.all_text()));
@@ -98,6 +98,22 @@ fn leaked_handles_and_huge_host_allocations_are_refused() {
         assert_eq!(host.call("read", json!({ "path": path })).text(), "still readable");
         host.server.assert_peak_below(400);
     }
+}
+
+#[test]
+fn huge_reads_polls_and_results_cost_the_host_little() {
+    let host = probe_with("read = ['{files}']").start();
+    std::fs::File::create(host.setup.files().join("sparse")).unwrap().set_len(8 << 30).unwrap();
+    for (tool, arguments) in [
+        ("read_at", json!({ "folder": host.setup.files(), "path": "sparse", "bytes": 1_u64 << 40 })),
+        ("poll_many", json!({ "times": 2_000_000 })),
+        ("echo", json!({ "text": "\u{1}", "times": 30 << 20 })),
+    ] {
+        eprintln!("--- {tool}");
+        assert!(host.call(tool, arguments).0.to_string().len() <= 1_000_000);
+        host.server.assert_peak_below(250);
+    }
+    host.assert_healthy();
 }
 
 #[test]
@@ -129,13 +145,13 @@ fn realloc_and_post_return_run_under_the_limits() {
     let on_arguments =
         |code: &str| faulty("realloc", &format!("(if (i32.gt_u (local.get $size) (i32.const 9000)) (then {code}))"));
     assert_each_fails(
-        &["--fuel", "50000000"],
+        &[],
         json!({ "padding": "x".repeat(10_000) }),
         [
-            (on_arguments(FOREVER), "limits.fuel"),
+            (on_arguments(&burn_fuel()), "limits.fuel"),
             (on_arguments("unreachable"), "unreachable"),
             (on_arguments("(return (i32.const -8))"), "realloc"),
-            (faulty("post-return", FOREVER), "limits.fuel"),
+            (faulty("post-return", &burn_fuel()), "limits.fuel"),
             (faulty("post-return", "unreachable"), "unreachable"),
         ],
     );

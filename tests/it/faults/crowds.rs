@@ -53,6 +53,50 @@ fn calls_that_fit_alone_but_not_together_stay_within_the_servers_memory() {
 }
 
 #[test]
+fn what_calls_make_the_host_hold_stays_within_the_servers_memory() {
+    let host = probe().config("server.memory = '64MiB'").flags(UNLIMITED).start();
+    // Each call asks for about 90 MB of headers, which live in the host, and then keeps whatever it got.
+    let hoard = json!({ "steps": [["try", { "steps": [["leak_headers", { "bytes": 30_000, "times": 3000 }]] }], ["progress"], ["sleep"]] });
+    for token in 0..12 {
+        host.begin("tools/call", json!({ "name": "steps", "arguments": hoard, "_meta": { "progressToken": token } }));
+        host.take("progress, or an error", |_| true);
+    }
+    host.server.assert_peak_below(400);
+    host.assert_healthy();
+}
+
+#[test]
+fn a_call_that_hoards_descriptors_leaves_some_for_others() {
+    let stalling = Mock::start(|_, out| out.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n"));
+    let grants = format!("read = ['{{files}}']\nnet = ['{}']", stalling.address);
+    let setup = probe().file("twin.wasm", component("probe")).flags(UNLIMITED).ulimit("-n 512");
+    let setup = setup.config(&format!("[components.probe]\n{grants}\n[components.twin]\n{grants}"));
+    let path = setup.files().join("note");
+    setup.put(&path, "still readable");
+    for (round, leak) in ["leak_files", "leak_responses"].into_iter().enumerate() {
+        eprintln!("--- {leak}");
+        let host = setup.start();
+        let hoard = json!([["try", { "steps": [[leak, { "path": path, "url": stalling.url("/") }]] }], ["progress"], ["sleep"]]);
+        host.begin(
+            "tools/call",
+            json!({ "name": "probe_steps", "arguments": { "steps": hoard }, "_meta": { "progressToken": 1 } }),
+        );
+        host.take("progress, or an error", |_| true);
+        assert_eq!(host.call("twin_read", json!({ "path": path })).text(), "still readable");
+        setup.put("late.wasm", says("late", &round.to_string()));
+        host.await_text("late", json!({}), &round.to_string());
+    }
+}
+
+#[test]
+fn one_components_full_queue_does_not_keep_out_another() {
+    let host = with_bystander().config("[server]\ncalls = 4\nqueue = 4").transport(Transport::Http).start();
+    (0..20).for_each(|_| _ = host.begin_call("sleep", json!({})));
+    assert_mentions(&host.take("a refusal", |_| true).to_string(), ["server.queue"]);
+    assert_eq!(host.call("bystander", json!({})).text(), "answered");
+}
+
+#[test]
 fn the_server_works_with_little_address_space_few_descriptors_or_an_old_kernel() {
     let settings: [fn(Setup) -> Setup; 3] = [
         |setup| setup.ulimit("-v 4000000"),

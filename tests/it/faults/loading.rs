@@ -20,12 +20,12 @@ fn assert_none_loads<const N: usize>(setup: Setup, cases: [(&str, Vec<u8>, &str)
 fn start_functions_and_describe_run_under_the_limits() {
     let hog = "(loop (br_if 0 (i32.ge_s (memory.grow (i32.const 16)) (i32.const 0)))) unreachable";
     assert_none_loads(
-        probe().flags(["--fuel", "50000000", "--memory", "16MiB"]),
+        probe().flags(["--memory", "16MiB"]),
         [
-            ("start_loops", faulty("start", FOREVER), "limits.fuel"),
+            ("start_loops", faulty("start", &burn_fuel()), "limits.fuel"),
             ("start_traps", faulty("start", "unreachable"), "unreachable"),
             ("start_hogs", faulty("start", hog), "limits.memory"),
-            ("describe_loops", faulty("describe", FOREVER), "limits.fuel"),
+            ("describe_loops", faulty("describe", &burn_fuel()), "limits.fuel"),
             ("describe_traps", faulty("describe", "unreachable"), "unreachable"),
             ("describe_lies", faulty("describe", "(return (i32.const -8))"), "bounds"),
         ],
@@ -36,6 +36,18 @@ fn start_functions_and_describe_run_under_the_limits() {
 fn describe_has_five_seconds_whatever_the_limits() {
     let setup = probe().config("components.sleeps.env = ['PROBE_DESCRIBE']").flags(UNLIMITED);
     assert_none_loads(setup.env("PROBE_DESCRIBE", r#"{"steps":[["sleep"]]}"#), [("sleeps", component("probe"), "5")]);
+}
+
+#[test]
+fn huge_descriptions_are_refused() {
+    let many: Value = (0..5000).map(|index| json!({ "name": format!("tool_{index}") })).collect();
+    assert_none_loads(
+        probe(),
+        [
+            ("many", mirror(many), "tools"),
+            ("wordy", mirror(json!([{ "name": "wordy", "description": "x".repeat(9 << 20) }])), "MiB"),
+        ],
+    );
 }
 
 #[test]
@@ -61,6 +73,7 @@ fn what_is_not_a_servable_component_says_why() {
     let setup = probe();
     std::fs::create_dir(setup.dir().join("folder.wasm")).unwrap();
     make_fifo(&setup.dir().join("fifo.wasm"));
+    make_fifo(&setup.dir().join("probe.toml"));
     symlink("nowhere", setup.dir().join("dangling.wasm")).unwrap();
     symlink("circular.wasm", setup.dir().join("circular.wasm")).unwrap();
     let wat = |text: &str| wat::parse_str(text).unwrap();
@@ -108,10 +121,11 @@ fn schemas_that_are_slow_to_compile_or_match_hold_nothing_up() {
         json!({ "type": "object", "$defs": levels, "properties": { "text": { "$ref": "#/$defs/0" } } })
     };
     let of_text = |schema: Value| json!({ "type": "object", "properties": { "text": schema } });
+    // The text breaks each schema. Where a pattern is too costly to enforce, its length does.
     let schemas = [
         of_text(json!({ "pattern": "^(a+)+$" })),
-        of_text(json!({ "pattern": "^(a*)*\\1b(?=c)" })),
-        of_text(json!({ "pattern": "((((a{100}){100}){100}){100})" })),
+        of_text(json!({ "pattern": "^(a*)*\\1b(?=c)", "maxLength": 5000 })),
+        of_text(json!({ "pattern": "((((a{100}){100}){100}){100})", "maxLength": 5000 })),
         of_text(json!({ "$ref": remote.url("/schema.json") })),
         doubling("anyOf"),
         doubling("allOf"),

@@ -7,8 +7,6 @@ mod loading;
 
 use crate::harness::*;
 
-const FOREVER: &str = "(loop (br 0))";
-
 /// A component whose tool is `faulty`, with code inserted at one place of tests/guests/mirror.wat.
 fn faulty(place: &str, code: &str) -> Vec<u8> {
     Mirror::new(json!([{ "name": "faulty" }])).insert(place, code).build()

@@ -25,6 +25,11 @@ pub fn says(tool: &str, text: &str) -> Vec<u8> {
     mirror(json!([{ "name": tool, "result": { "content": [{ "type": "text", "text": text }] } }]))
 }
 
+/// An endless loop. Its constants cost fuel but compile to nothing, so the default allowance is gone in moments.
+pub fn burn_fuel() -> String {
+    format!("(loop {} (br 0))", "(drop (i32.const 0))".repeat(2000))
+}
+
 /// A [`mirror`] that a test can add code to.
 pub struct Mirror(String);
 
@@ -52,7 +57,7 @@ impl Mirror {
             .insert("heap", &heap.to_string())
             .insert("definitions", &definitions.to_string())
             .insert("routes", &routes.to_string())
-            .insert("data", &memory.0.iter().map(|byte| format!("\\{byte:02x}")).collect::<String>())
+            .insert("data", &memory.escaped())
     }
 
     /// Puts WebAssembly text at a place that tests/guests/mirror.wat marks.
@@ -71,6 +76,14 @@ impl Mirror {
 struct Memory(Vec<u8>);
 
 impl Memory {
+    fn escaped(&self) -> String {
+        let mut text = String::new();
+        for &byte in &self.0 {
+            if byte.is_ascii_alphanumeric() { text.push(byte.into()) } else { text += &format!("\\{byte:02x}") }
+        }
+        text
+    }
+
     fn words(&mut self, words: &[u32]) -> u32 {
         let address = self.0.len().next_multiple_of(4);
         self.0.resize(address, 0);

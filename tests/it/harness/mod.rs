@@ -20,14 +20,14 @@ use std::time::{Duration, Instant};
 
 pub use client::{Client, Peer};
 pub use http::{HttpReply, http};
-pub use mirror::{Mirror, mirror, says};
+pub use mirror::{Mirror, burn_fuel, mirror, says};
 pub use mock::{Mock, Request, respond};
 pub use outcome::{Finished, ToolResult, run, run_with_input};
 pub use probe::{UNLIMITED, every_client, probe, probe_with, slow_to_compile};
 pub use serde_json::{Value, json};
 pub use server::{Server, TestHost, Transport};
 pub use setup::Setup;
-pub use usage::{assert_stops_working, files_under, is_running};
+pub use usage::{assert_stops_working, files_under, is_running, signal_compiler};
 
 /// The newest revision that begins with `initialize`.
 pub const LEGACY: &str = "2025-11-25";

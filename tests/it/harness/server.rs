@@ -128,7 +128,7 @@ impl Deref for TestHost {
 impl Setup {
     /// The bearer token in the client entry that `token` prints.
     pub fn http_token(&self) -> Option<String> {
-        let entry = run(&mut self.bare_command(["token"])).stdout;
+        let entry = self.run(["token"]).stdout;
         Some(entry.split_once("Bearer ")?.1.split(['"', '\'', ' ', '\n']).next()?.to_owned())
     }
 }

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use super::*;
 
 impl Server {
@@ -13,11 +15,13 @@ impl Server {
         listed.stdout.lines().map(|pid| pid.parse().unwrap()).filter(|pid| is_running(*pid)).collect()
     }
 
-    /// Waits until the server has a compiler running, and gives its process id.
+    /// Waits until the server is well into a [`slow_to_compile`] component, and gives that compiler's process id.
     pub fn compiler(&self) -> u32 {
+        // A compiler of anything small stays well below this many KiB.
+        let is_large = |pid: &u32| ps("rss=", *pid).parse().is_ok_and(|resident: u64| resident > 70_000);
         let mut child = None;
-        eventually("a compiler starts", || {
-            child = self.children().pop();
+        eventually("a compiler is at work", || {
+            child = self.children().into_iter().find(is_large);
             child.is_some()
         });
         child.unwrap()
@@ -52,17 +56,23 @@ impl Server {
 
 /// False for a process that has ended, even if nobody has collected it yet.
 pub fn is_running(pid: u32) -> bool {
-    let state = run(Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()])).stdout;
-    !state.trim().is_empty() && !state.contains('Z')
+    let state = ps("stat=", pid);
+    !state.is_empty() && !state.contains('Z')
+}
+
+fn ps(column: &str, pid: u32) -> String {
+    run(Command::new("ps").args(["-o", column, "-p", &pid.to_string()])).stdout.trim().to_owned()
+}
+
+/// Signals a compiler of the test's own server, if it still runs.
+pub fn signal_compiler(pid: u32, signal: Signal) {
+    let _ = kill_process(Pid::from_raw(pid as i32).unwrap(), signal);
 }
 
 /// Waits for a process to end, and fails if it does much more work first. Processor time ignores the machine's load.
 #[track_caller]
 pub fn assert_stops_working(pid: u32) {
-    let seconds = || {
-        let time = run(Command::new("ps").args(["-o", "time=", "-p", &pid.to_string()])).stdout;
-        time.trim().split(':').fold(0.0, |total, part| total * 60.0 + part.parse().unwrap_or(0.0))
-    };
+    let seconds = || ps("time=", pid).split(':').fold(0.0, |total, part| total * 60.0 + part.parse().unwrap_or(0.0));
     let allowed: f64 = seconds() + 2.0;
     eventually("the process ends", || {
         assert!(seconds() <= allowed, "process {pid} works on");
