@@ -88,6 +88,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let saved = clients::install(client, &path, &plan, &folder)?;
     let state = if saved == Saved::Unchanged { "already" } else { "now" };
     print(&format!("The entry {:?} is {state} in {}", plan.name, path.display()))?;
+    if let Some(old) = &plan.displaced {
+        print(&format!("It replaces one with the arguments {:?}; give any that you still want again", old.args))?;
+    }
     print_next_step(client, &saved)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -143,13 +143,14 @@ fn a_second_folder_gets_its_own_entry_and_a_moved_one_takes_its_old_place() {
     let (setup, file) = with_file("{}");
     let change = |command, dir| run(&mut setup.bare_command([command, "claude-desktop", "--dir", dir]));
     setup.put(setup.root().join("more tools/b.wasm"), says("b", "b"));
-    change("install", "tools").success();
+    setup.run(["install", "claude-desktop", "--profile", "work"]).success();
     change("install", "more tools").success();
     assert_eq!(names(&file), ["mcp-wasm-host", "mcp-wasm-host-more_tools"]);
     run(&mut setup.bare_command(["uninstall", "claude-desktop"])).assert_failure_mentions(["--name", "more_tools"]);
 
     fs::rename(setup.dir(), setup.root().join("moved")).unwrap();
-    change("install", "moved").success();
+    assert_mentions(change("install", "moved").success(), ["It replaces", "--profile"]);
+    assert!(!text(&file).contains("--profile"), "another folder must not inherit the grants");
     change("uninstall", "more tools").success();
     assert_eq!(names(&file), ["mcp-wasm-host"]);
     assert_eq!(launch(&setup, &read_json(&file)["mcpServers"]["mcp-wasm-host"]).tool_names(), ["greet"]);

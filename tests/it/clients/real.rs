@@ -8,11 +8,12 @@ fn installed(setup: &Setup) -> Value {
     read_json(&desktop_file(setup))["mcpServers"]["mcp-wasm-host"].take()
 }
 
-/// Starts an HTTP server, and gives the entry for it.
+/// Starts an HTTP server, and gives the entry that `token` prints for it.
 fn over_http(setup: &Setup) -> (TestHost, Value) {
     let host = setup.clone().transport(Transport::Http).spawn();
-    let headers = json!({ "Authorization": format!("Bearer {}", setup.http_token().unwrap()) });
-    let entry = json!({ "type": "http", "url": host.server.url(), "headers": headers });
+    let url = host.server.url();
+    let address = url.trim_start_matches("http://").trim_end_matches("/mcp");
+    let entry = setup.run(["token", "--http", address]).json()["mcpServers"]["mcp-wasm-host"].take();
     (host, entry)
 }
 
@@ -101,9 +102,7 @@ fn the_inspector_works_from_the_file_that_install_wrote() {
 #[test]
 fn the_inspector_works_over_http() {
     let setup = examples();
-    let (host, entry) = over_http(&setup);
-    host.handshake();
-    host.tools();
+    let (_host, entry) = over_http(&setup);
     let config = setup.root().join("inspector.json");
     setup.put(&config, json!({ "mcpServers": { "mcp-wasm-host": entry } }).to_string());
     inspect_examples(&setup, &config);

@@ -78,8 +78,9 @@ impl Entry {
         self.folder().is_some_and(|own| own.dir == folder.dir)
     }
 
-    pub fn folder_is_gone(&self) -> bool {
-        self.folder().is_some_and(|own| !own.dir.is_dir())
+    /// Whether its folder is gone, or was never named by an absolute path.
+    pub fn is_stray(&self) -> bool {
+        !self.has_placeholders() && self.folder().is_none_or(|own| !own.dir.is_dir())
     }
 
     /// Whether the client fills in part of it, such as `${workspaceFolder}`.

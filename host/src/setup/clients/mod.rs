@@ -36,6 +36,8 @@ pub enum InstallError {
 pub struct Plan {
     pub name: String,
     pub entry: Entry,
+    /// The entry for another folder that has this name now.
+    pub displaced: Option<Entry>,
 }
 
 impl Plan {
@@ -48,18 +50,18 @@ impl Plan {
             (Some(name), _) => name.to_owned(),
             (None, Some((name, _))) => name.clone(),
             (None, None) => {
-                let is_free = |name: &String| !file.has(name) || find(name).is_some_and(Entry::folder_is_gone);
+                let is_free = |name: &String| !file.has(name) || find(name).is_some_and(Entry::is_stray);
                 let short = legal_name(&folder.dir.file_name().unwrap_or_default().to_string_lossy());
                 let names = [DEFAULT_NAME.to_owned(), format!("{DEFAULT_NAME}-{short}")];
                 let numbered = (2..).map(|number| format!("{DEFAULT_NAME}-{short}-{number}"));
                 names.into_iter().chain(numbered).find(is_free).expect("a file holds only so many names")
             }
         };
-        let entry = match find(&name) {
-            Some(old) if old.serves(folder) || old.folder_is_gone() => wanted.keeping(old),
-            _ => wanted,
-        };
-        Ok(Self { name, entry })
+        // Another folder's flags are not kept, since `--profile` and `--allow` would hand over its grants.
+        Ok(match find(&name) {
+            Some(old) if old.serves(folder) => Self { entry: wanted.keeping(old), displaced: None, name },
+            other => Self { entry: wanted, displaced: other.cloned(), name },
+        })
     }
 }
 

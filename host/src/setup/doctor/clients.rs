@@ -109,9 +109,11 @@ impl ClientCheck {
             }
         }
         // An entry that serves no folder may have been meant for this one.
-        let is_relevant =
-            |entry: &Entry, folder| entry.serves(folder) || entry.folder().is_none() || entry.folder_is_gone();
-        entries.retain(|(_, entry)| self.folder.as_ref().is_none_or(|folder| is_relevant(entry, folder)));
+        entries.retain(|(_, entry)| {
+            self.folder
+                .as_ref()
+                .is_none_or(|folder| entry.serves(folder) || entry.is_stray() || entry.has_placeholders())
+        });
         if let Some((name, entry)) =
             entries.first().filter(|_| file.has_byte_order_mark() && !place.client.allows_comments())
         {
@@ -131,7 +133,9 @@ impl ClientCheck {
         let reinstall = place.command("install", own.as_ref().or(self.folder.as_ref()), Some(name));
         if !Path::new(&entry.command).is_absolute() || entry.folder().is_none() {
             let text = format!("{subject} needs absolute paths, since a client has its own PATH and working directory");
-            return vec![Problem.says(text).fix(reinstall)];
+            // The others start a project's servers in that project.
+            let severity = if place.client == Client::ClaudeDesktop { Problem } else { Warning };
+            return vec![severity.says(text).fix(reinstall)];
         }
         let mut findings = vec![match probe(entry).await {
             Ok(tools) => Fine.says(format!("{subject} starts; tools listed: {}", tools.len())),
