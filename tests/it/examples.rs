@@ -88,6 +88,12 @@ fn search_files_follows_the_glob_and_says_when_it_cut() {
     assert_mentions(&search("*.rs", 20).text(), ["**/*.rs"]);
     search("[", 20).assert_error_mentions(["unclosed"]);
 
+    let search_in = |directory| host.call("search_files", json!({ "directory": directory, "pattern": "*.rs" }));
+    assert_mentions(&search_in("~/src/deep/").text(), ["src/deep/d.rs"]);
+    search_in("~/missing").assert_error_mentions(["does not exist"]);
+    search_in("~/a.md").assert_error_mentions(["not a folder"]);
+    search_in("~/..").assert_error_mentions(["outside the granted folders"]);
+
     let file = fs::File::open(host.setup.files().join("a.md")).unwrap();
     file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000)).unwrap();
     assert_eq!(search("a.md", 20).structured()["matches"][0]["modified"], "2001-09-09T01:46:40Z");

@@ -101,7 +101,14 @@ impl Canvas {
     }
 
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        Ok(self.image.encode_png()?)
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.image.width(), self.image.height());
+        // Every pixel is opaque, so the canvas's premultiplied colours are the plain ones.
+        encoder.set_color(png::ColorType::Rgba);
+        // Searching for a smaller file takes several times as long as drawing, and flat colours gain little by it.
+        encoder.set_compression(png::Compression::Fastest);
+        encoder.write_header()?.write_image_data(self.image.data())?;
+        Ok(file)
     }
 }
 

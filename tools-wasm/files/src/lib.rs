@@ -1,5 +1,6 @@
 //! Finds and reads files in the folders that the user has granted.
 
+mod listing;
 mod read;
 mod search;
 

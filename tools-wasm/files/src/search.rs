@@ -1,7 +1,7 @@
 //! Walks a folder for the paths that match a glob.
 
 use std::collections::VecDeque;
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use globset::{GlobBuilder, GlobMatcher};
 use mcp_wasm_sdk::prelude::*;
 
+use crate::listing::{Entry, Folder};
 use crate::{absolute, explain};
 
 /// Below the host's default timeout, so that a huge tree gives part of an answer instead of none.
@@ -58,23 +59,18 @@ fn search_files(
     max_results: usize,
 ) -> Result<Found> {
     let (root, glob) = (absolute(directory)?, Glob::new(pattern)?);
+    // The standard library has the better errors.
+    let refusal = || explain(&root, fs::read_dir(&root).err().unwrap_or(io::ErrorKind::Other.into()));
+    let opened = Folder::open(&root).ok_or_else(refusal)?;
     let deadline = Instant::now() + TIME_ALLOWED;
     let (mut found, mut unreadable) = (Found::default(), 0);
     let mut queue = VecDeque::from([(PathBuf::new(), 0)]);
 
     'walk: while let Some((folder, depth)) = queue.pop_front() {
-        let entries = match sorted_entries(&root.join(&folder)) {
-            Ok(entries) => entries,
-            Err(error) if depth == 0 => return Err(explain(&root, error)),
-            Err(_) => {
-                unreadable += 1;
-                continue;
-            }
-        };
-        for entry in entries {
-            let relative = folder.join(entry.file_name());
-            // A link to a folder is not one, so the walk cannot loop.
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let (entries, skipped) = opened.inside(&folder).map_or((Vec::new(), 1), |folder| folder.entries());
+        unreadable += skipped;
+        for Entry { name, is_folder } in entries {
+            let relative = folder.join(name);
             if glob.matches(&relative, is_folder) {
                 if found.matches.len() == max_results {
                     found.cut(format!(
@@ -82,7 +78,7 @@ fn search_files(
                     ));
                     break 'walk;
                 }
-                match describe(&entry) {
+                match describe(&root.join(&relative)) {
                     Ok(described) => found.matches.push(described),
                     Err(_) => unreadable += 1,
                 }
@@ -113,14 +109,8 @@ impl Found {
     }
 }
 
-fn sorted_entries(folder: &Path) -> io::Result<Vec<DirEntry>> {
-    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_cached_key(DirEntry::file_name);
-    Ok(entries)
-}
-
-fn describe(entry: &DirEntry) -> io::Result<Match> {
-    let metadata = fs::symlink_metadata(entry.path())?;
+fn describe(path: &Path) -> io::Result<Match> {
+    let metadata = fs::symlink_metadata(path)?;
     let kind = match metadata.file_type() {
         kind if kind.is_file() => Kind::File,
         kind if kind.is_dir() => Kind::Directory,
@@ -128,7 +118,7 @@ fn describe(entry: &DirEntry) -> io::Result<Match> {
         _ => Kind::Other,
     };
     let modified = metadata.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
-    let path = entry.path().to_string_lossy().into_owned();
+    let path = path.to_string_lossy().into_owned();
     Ok(Match { path, kind, size: metadata.len(), modified: modified.map(|time| format!("{time:.0}")) })
 }
 
