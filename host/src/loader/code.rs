@@ -12,7 +12,7 @@ use super::{LoadError, Loader, Source};
 use crate::config::{FolderGrant, Size};
 use crate::sandbox::{Descriptions, Program};
 
-const MAX_WASM: Size = Size::mib(256);
+pub const MAX_WASM: Size = Size::mib(256);
 
 pub struct Code {
     pub name: Arc<str>,
@@ -48,6 +48,7 @@ impl Loader {
 
     async fn read_component(&self, source: &Source) -> Result<Code, LoadError> {
         let (wasm, digest) = read_wasm(&source.path)?;
+        let embedded = super::descriptions::embedded(&wasm);
         let shared = {
             let mut programs = self.programs.lock();
             programs.get(&digest).and_then(|program| program.upgrade()).unwrap_or_else(|| {
@@ -61,7 +62,7 @@ impl Loader {
         let program = shared.get_or_try_init(compile).await.map_err(|error| LoadError::Compile(error.into()))?.clone();
         let descriptions =
             source.descriptions.as_deref().filter(|_| !program.describes_itself()).map(read_text).transpose()?;
-        let descriptions = descriptions.unwrap_or_default();
+        let descriptions = descriptions.or(embedded).unwrap_or_default();
         Ok(Code {
             name: source.name.as_str().into(),
             identity: format!("{}/{digest}/{descriptions}", source.file),

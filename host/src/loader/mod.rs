@@ -2,6 +2,7 @@
 
 mod code;
 mod component;
+pub mod descriptions;
 mod offers;
 mod script;
 mod source;
@@ -15,7 +16,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, Semaphore, broadcast};
 
-pub use code::Code;
+pub use code::{Code, MAX_WASM};
 pub use component::Component;
 pub use offers::{Prompt, Resource};
 pub use source::{LIBRARY_FOLDER, Language, Source, list_sources};
