@@ -1,0 +1,3 @@
+module mcpwasm
+
+go 1.24
