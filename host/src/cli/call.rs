@@ -46,23 +46,32 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !catalog.tools.contains_key(&args.tool) {
         show_load_errors(&catalog);
     }
+    call_and_show(&Dispatcher::new(catalogs, &server), &args.tool, arguments, args.json).await
+}
+
+pub async fn call_and_show(
+    dispatcher: &Arc<Dispatcher>,
+    tool: &str,
+    arguments: String,
+    as_json: bool,
+) -> anyhow::Result<ExitCode> {
     let context = Context { notices: Some(Arc::new(show_notice)), ..Context::new(Revision::NEWEST_WITH_HANDSHAKE) };
-    let target = Arc::new(Target::Tool { name: args.tool.clone(), arguments });
+    let target = Arc::new(Target::Tool { name: tool.into(), arguments });
     let started = Instant::now();
-    let Reply::Done(done) = Dispatcher::new(catalogs, &server).call(target, context).await? else {
-        bail!("`{}` asks for input, which needs an MCP client; call it from one", args.tool);
+    let Reply::Done(done) = dispatcher.call(target, context).await? else {
+        bail!("`{tool}` asks for input, which needs an MCP client; call it from one");
     };
     let elapsed = started.elapsed();
     for printed in [&done.printed.stdout, &done.printed.stderr].into_iter().filter(|printed| !printed.is_empty()) {
         eprintln!("{}", printable(printed.trim_end()));
     }
-    super::print(&if args.json { done.json } else { readable(&serde_json::from_str(&done.json)?) })?;
+    super::print(&if as_json { done.json } else { readable(&serde_json::from_str(&done.json)?) })?;
     eprintln!("{elapsed:.1?}, {} fuel, {} of memory", done.usage.fuel, Size(done.usage.memory));
     Ok(if done.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// Each value of a pair is sent as a string. Repair then reads it as the type that the schema asks for.
-fn arguments(words: &[String]) -> anyhow::Result<String> {
+pub fn arguments(words: &[String]) -> anyhow::Result<String> {
     let json = match words {
         [only] if only == "-" => {
             std::io::read_to_string(std::io::stdin()).context("cannot read the arguments from stdin")?

@@ -1,18 +1,27 @@
 //! The command line: arguments and wiring, with a file for each command.
 
+mod add;
+mod build;
 mod call;
+mod completions;
+mod dev;
 mod doctor;
 mod grant;
 mod install;
 mod list;
 mod logging;
+mod new;
 mod options;
 mod pack;
+mod push;
+mod remove;
 mod revoke;
 mod secret;
 mod serve;
+mod setup;
 mod token;
 mod uninstall;
+mod update;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -53,8 +62,17 @@ enum Command {
     Grant(grant::Args),
     Revoke(revoke::Args),
     Secret(secret::Args),
+    New(new::Args),
+    Setup(setup::Args),
+    Build(build::Args),
+    Dev(dev::Args),
     Pack(pack::Args),
+    Push(push::Args),
+    Add(add::Args),
+    Update(update::Args),
+    Remove(remove::Args),
     Token(token::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -68,8 +86,17 @@ impl Command {
             Self::Grant(args) => grant::run(args).await,
             Self::Revoke(args) => revoke::run(args).await,
             Self::Secret(args) => secret::run(args).await,
+            Self::New(args) => new::run(args).await,
+            Self::Setup(args) => setup::run(args).await,
+            Self::Build(args) => build::run(args).await,
+            Self::Dev(args) => dev::run(args).await,
             Self::Pack(args) => pack::run(args).await,
+            Self::Push(args) => push::run(args).await,
+            Self::Add(args) => add::run(args).await,
+            Self::Update(args) => update::run(args).await,
+            Self::Remove(args) => remove::run(args).await,
             Self::Token(args) => token::run(args).await,
+            Self::Completions(args) => completions::run(args).await,
         }
     }
 
