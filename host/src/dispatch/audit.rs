@@ -57,7 +57,7 @@ impl Drop for Audit<'_> {
             peak_memory = self.usage.memory,
             denials = self.denials.as_str(),
             caller = self.caller.as_ref().map(|caller| caller.id.as_str()),
-            message = kind,
+            "{kind}",
         );
     }
 }

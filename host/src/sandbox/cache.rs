@@ -1,9 +1,10 @@
 //! Compiled code on disk, by content. Loading it is running it, so the folder must be the user's alone.
 
+use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use sha2::{Digest, Sha256};
 use wasmtime::Engine;
@@ -14,6 +15,17 @@ const MAX_BYTES: u64 = 2 << 30;
 const MAX_ENTRIES: usize = 4096;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const MAX_UNUSED: Duration = DAY.saturating_mul(60);
+
+pub struct Claim {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(&self.path);
+    }
+}
 
 #[derive(Clone)]
 pub struct Cache {
@@ -47,10 +59,22 @@ impl Cache {
         self.dir.join(format!("{}-{}.functions", hex::encode(&Sha256::digest(component)[..16]), self.engine))
     }
 
+    /// Waits, for at most `patience`, until no other process is compiling this entry. The claim only saves work,
+    /// so going on without one is safe.
+    pub async fn claim(entry: &Path, patience: Duration) -> Option<Claim> {
+        let path = entry.with_extension("lock");
+        let file = File::create(&path).ok()?;
+        let started = Instant::now();
+        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && started.elapsed() < patience {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Some(Claim { path, _lock: file })
+    }
+
     /// Marks an entry as used, so that pruning takes others first.
     pub fn touch(file: &Path) -> io::Result<()> {
         if std::fs::metadata(file)?.modified()?.elapsed().is_ok_and(|age| age > DAY) {
-            std::fs::File::options().write(true).open(file)?.set_modified(SystemTime::now())?;
+            File::options().write(true).open(file)?.set_modified(SystemTime::now())?;
         }
         Ok(())
     }

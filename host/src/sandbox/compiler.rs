@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
@@ -113,13 +114,16 @@ impl Compiler {
         let kind = Kind::of(&wasm)?;
         let file = self.cache.as_ref().map(|cache| cache.code_file(digest));
         // An entry that is missing, truncated or another engine's is compiled again.
-        if let Some(file) = &file
-            && let Ok(artifact) = kind.map(engine, file)
-        {
-            _ = Cache::touch(file);
+        let cached = || kind.map(engine, file.as_ref()?).ok().inspect(|_| _ = file.as_deref().map(Cache::touch));
+        if let Some(artifact) = cached() {
             return Ok(artifact);
         }
         let _turn = if wasm.len() <= SMALL_FILE { &self.small_lane } else { &self.large_lane }.acquire().await;
+        // Clients start a server twice. The second waits for the first's result instead of halving its speed.
+        let claim = OptionFuture::from(file.as_deref().map(|file| Cache::claim(file, self.timeout.0))).await;
+        if let Some(artifact) = cached() {
+            return Ok(artifact);
+        }
         tracing::debug!(component = name, bytes = wasm.len(), "compiling");
         let code = tokio::time::timeout(self.timeout.0, self.run_child(name, wasm)).await;
         let code = code.map_err(|_| CompileError::Slow(self.timeout))??;
@@ -129,6 +133,7 @@ impl Compiler {
                 disk::write_private(file, &code).inspect_err(|error| warn_uncached(file, error)).is_ok()
             };
             let mapped = file.filter(is_saved).and_then(|file| kind.map(&engine, &file).ok());
+            drop(claim);
             spawn_blocking(move || cache.map(|cache| cache.prune()));
             mapped.map_or_else(|| kind.copy(&engine, &code), Ok)
         });
@@ -145,6 +150,7 @@ impl Compiler {
         command.env("RUST_BACKTRACE", "0").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
         if let Ok(code) = exchange(&mut child, wasm).await {
+            tokio::spawn(async move { child.wait().await });
             return Ok(code);
         }
         let output = child.wait_with_output().await?;
