@@ -48,7 +48,7 @@ impl Denial {
         let remedy = match self {
             Self::Path(path, access) => {
                 let path = expand_home(Path::new(path));
-                let wanted = folder_to_grant(&path);
+                let wanted = folder_to_grant(&path, *access);
                 let refusal = settings.refused.iter().find(|(granted, _)| path.starts_with(granted));
                 match (refusal, FolderGrant::check(folder, &wanted, *access)) {
                     (Some((_, reason)), _) => format!(" Its grant is not in force: {reason}"),
@@ -73,9 +73,10 @@ impl Denial {
     }
 }
 
-fn folder_to_grant(path: &Path) -> PathBuf {
-    let parent = path.parent().filter(|parent| parent.parent().is_some() && !path.is_dir());
-    parent.unwrap_or(path).into()
+/// A file's folder. A path that may be a mistyped folder is not widened.
+fn folder_to_grant(path: &Path, access: Access) -> PathBuf {
+    let is_file = path.is_file() || (!path.exists() && (access == Access::Write || path.extension().is_some()));
+    path.parent().filter(|parent| is_file && parent.parent().is_some()).unwrap_or(path).into()
 }
 
 #[derive(Clone, Default)]

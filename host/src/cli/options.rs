@@ -96,7 +96,7 @@ impl clap::Args for AllowArgs {
         command.arg(
             clap::Arg::new("allow")
                 .long("allow")
-                .help("Grant NAME KIND VALUE... for this run only; KIND is read, write, net or env")
+                .help("Grant NAME KIND VALUE... for this run only (put it last); KIND is read, write, net or env")
                 .value_names(["NAME", "KIND"])
                 .num_args(2..)
                 .action(clap::ArgAction::Append),

@@ -91,6 +91,7 @@ pub fn no_resource(uri: &str, advice: &str) -> CallError {
 
 fn unknown_tool(catalog: &Catalog, name: &str, caller: Option<&Caller>) -> CallError {
     let advice = match catalog.similar_tools(name, caller) {
+        _ if catalog.progress < Progress::Scanned => "some components are still compiling, so try again soon.".to_owned(),
         similar if similar.is_empty() => "list the tools again.".to_owned(),
         similar => format!("did you mean `{}`?", similar.join("` or `")),
     };

@@ -9,7 +9,7 @@ use futures_util::future::{BoxFuture, Shared};
 use serde_json::json;
 
 use super::code::{digest, read_wasm};
-use super::source::{LIBRARY_FOLDER, read_text, stamp, tree_stamp};
+use super::source::{self, LIBRARY_FOLDER, read_text, stamp, tree_stamp};
 use super::{Code, Language, LoadError, Loader, Source};
 use crate::capability::LIBRARY_MOUNT;
 use crate::config::{Access, FolderGrant, resolved};
@@ -64,9 +64,17 @@ impl Loader {
         }
         let sandbox = self.sandbox.clone();
         let task = tokio::spawn(async move {
+            // Reading and hashing tens of megabytes would be most of a warm start.
+            if let Some((program, digest)) = sandbox.recall(stamp) {
+                return Ok((Arc::new(program), digest));
+            }
             let (wasm, digest) = read_wasm(&file)?;
             let program = sandbox.load(language.name(), &digest, wasm).await;
-            Ok((Arc::new(program.map_err(|error| LoadError::Compile(error.into()))?), digest))
+            let program = program.map_err(|error| LoadError::Compile(error.into()))?;
+            if stamp == source::stamp(&file) {
+                sandbox.remember(stamp, &digest);
+            }
+            Ok((Arc::new(program), digest))
         });
         let loaded = task.map(|joined| joined.expect("loading does not panic")).boxed().shared();
         interpreters.insert(language, Interpreter { stamp, loaded: loaded.clone() });

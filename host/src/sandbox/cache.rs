@@ -54,6 +54,10 @@ impl Cache {
         self.dir.join(format!("{digest}-{}.cwasm", self.engine))
     }
 
+    pub fn digest_file(&self, stamp: u64) -> PathBuf {
+        self.dir.join(format!("{stamp:016x}.digest"))
+    }
+
     /// Holds the functions of the last version of `component` that was compiled.
     pub fn functions_file(&self, component: &str) -> PathBuf {
         self.dir.join(format!("{}-{}.functions", hex::encode(&Sha256::digest(component)[..16]), self.engine))

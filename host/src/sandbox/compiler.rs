@@ -55,7 +55,7 @@ pub enum Artifact {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+pub enum Kind {
     Component,
     Module,
 }
@@ -92,7 +92,7 @@ impl Kind {
 
 pub struct Compiler {
     layout: Layout,
-    cache: Option<Cache>,
+    pub cache: Option<Cache>,
     timeout: Span,
     small_lane: Semaphore,
     large_lane: Semaphore,
@@ -104,6 +104,12 @@ impl Compiler {
         Self { layout, cache, timeout, small_lane: Semaphore::new(4), large_lane: Semaphore::new(1) }
     }
 
+    /// Nothing for an entry that is missing, truncated or another engine's.
+    pub fn cached(&self, engine: &Engine, kind: Kind, digest: &str) -> Option<Artifact> {
+        let file = self.cache.as_ref()?.code_file(digest);
+        kind.map(engine, &file).ok().inspect(|_| _ = Cache::touch(&file))
+    }
+
     pub async fn artifact(
         &self,
         engine: &Engine,
@@ -113,15 +119,13 @@ impl Compiler {
     ) -> Result<Artifact, CompileError> {
         let kind = Kind::of(&wasm)?;
         let file = self.cache.as_ref().map(|cache| cache.code_file(digest));
-        // An entry that is missing, truncated or another engine's is compiled again.
-        let cached = || kind.map(engine, file.as_ref()?).ok().inspect(|_| _ = file.as_deref().map(Cache::touch));
-        if let Some(artifact) = cached() {
+        if let Some(artifact) = self.cached(engine, kind, digest) {
             return Ok(artifact);
         }
         let _turn = if wasm.len() <= SMALL_FILE { &self.small_lane } else { &self.large_lane }.acquire().await;
         // Clients start a server twice. The second waits for the first's result instead of halving its speed.
         let claim = OptionFuture::from(file.as_deref().map(|file| Cache::claim(file, self.timeout.0))).await;
-        if let Some(artifact) = cached() {
+        if let Some(artifact) = self.cached(engine, kind, digest) {
             return Ok(artifact);
         }
         tracing::debug!(component = name, bytes = wasm.len(), "compiling");

@@ -29,8 +29,8 @@ pub use program::Program;
 pub use runner::{Outcome, Runner, Turn};
 pub use scheduler::off_io_thread;
 
-use crate::config::{Config, Home};
-use compiler::Compiler;
+use crate::config::{Config, Home, disk};
+use compiler::{Compiler, Kind};
 use instance::State;
 use kept::KeptInstances;
 use memory::Budget;
@@ -79,6 +79,18 @@ impl Sandbox {
     pub async fn load(self: &Arc<Self>, name: &str, digest: &str, wasm: Vec<u8>) -> Result<Program, CompileError> {
         let artifact = self.compiler.artifact(&self.engine, name, digest, wasm).await?;
         Program::link(self, artifact)
+    }
+
+    /// Notes the digest of the component file that has this stamp.
+    pub fn remember(&self, stamp: u64, digest: &str) {
+        _ = self.compiler.cache.as_ref().map(|cache| disk::write_private(&cache.digest_file(stamp), digest.as_bytes()));
+    }
+
+    /// The cached program and digest of a remembered file, without reading it.
+    pub fn recall(&self, stamp: u64) -> Option<(Program, String)> {
+        let digest = std::fs::read_to_string(self.compiler.cache.as_ref()?.digest_file(stamp)).ok()?;
+        let artifact = self.compiler.cached(&self.engine, Kind::Component, &digest)?;
+        Some((Program::link(self, artifact).ok()?, digest))
     }
 
     fn linker(&self) -> &wasmtime::component::Linker<State> {
