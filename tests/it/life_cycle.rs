@@ -71,11 +71,11 @@ fn a_first_list_that_is_overdue_gives_what_is_ready_and_announces_the_rest() {
         }
     }
     let host =
-        Setup::empty().file("slow.wasm", slow_to_compile(1500)).file("a.wasm", says("greet", "")).cold_cache().start();
+        Setup::empty().file("slow.wasm", slow_to_compile(3000)).file("a.wasm", says("greet", "")).cold_cache().start();
     let compiler = Paused(host.server.compiler());
     signal_compiler(compiler.0, Signal::STOP);
     assert_eq!(host.tool_names(), ["greet"]);
-    drop(compiler);
+    host.setup.put("slow.wasm", says("slow", ""));
     host.incoming("notifications/tools/list_changed");
     assert_eq!(host.tool_names(), ["greet", "slow"]);
 }

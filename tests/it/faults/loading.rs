@@ -39,15 +39,14 @@ fn describe_has_five_seconds_whatever_the_limits() {
 }
 
 #[test]
-fn huge_descriptions_are_refused() {
-    let many: Value = (0..5000).map(|index| json!({ "name": format!("tool_{index}") })).collect();
-    assert_none_loads(
-        probe(),
-        [
-            ("many", mirror(many), "tools"),
-            ("wordy", mirror(json!([{ "name": "wordy", "description": "x".repeat(9 << 20) }])), "MiB"),
-        ],
-    );
+fn huge_descriptions_are_refused_or_cut() {
+    let wordy = mirror(json!([{ "name": "wordy", "description": "x".repeat(9 << 20) }]));
+    assert_none_loads(probe(), [("wordy", wordy, "MiB")]);
+
+    let many = mirror((0..5000).map(|index| json!({ "name": format!("tool_{index}") })).collect());
+    let host = Setup::empty().file("many.wasm", many).start();
+    assert_eq!(host.tool_names().len(), 4096);
+    host.server.log_line(["4096", "5000"]);
 }
 
 #[test]
