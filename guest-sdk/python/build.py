@@ -124,9 +124,16 @@ def stage_script(script: Path, folder: Path) -> None:
         except (SyntaxError, UnicodeError) as error:
             raise BuildError(f"{file} is not UTF-8 text ({error}); save it as UTF-8.") from None
 
-    helpers = {file.name: source(file) for file in sorted(script.parent.glob("_*.py"))}
+    # Like the host, take only the helpers that are named, so that other tools' code is not shipped with this one.
+    helpers: dict[str, str] = {}
+    texts = [source(script)]
+    for text in texts:
+        for file in sorted(script.parent.glob("_*.py")):
+            if file.stem in text and file.name not in helpers:
+                helpers[file.name] = source(file)
+                texts.append(helpers[file.name])
     folder.mkdir()
-    given = {"file": script.name, "source": source(script), "helpers": helpers}
+    given = {"file": script.name, "source": texts[0], "helpers": helpers}
     (folder / "script.json").write_text(json.dumps(given), "utf-8")
     if (packages := script.parent / "_lib").is_dir():
         shutil.copytree(packages, folder / "lib", ignore=NO_CACHES)

@@ -7,13 +7,34 @@ mod network;
 mod parity;
 mod standalone;
 
+use std::sync::Once;
+
 use crate::harness::*;
 
 const TEMPLATE: &str = include_str!("../../guest-sdk/python/template.py");
 
+/// A server answers without its tools when a first compile is slow.
+fn start_compiled(setup: &Setup) -> TestHost {
+    let host = setup.start();
+    eventually("the component is compiled", || !host.tool_names().is_empty());
+    host
+}
+
+/// The first test compiles the interpreter for all.
+fn folder_with(name: &str, source: impl AsRef<[u8]>) -> Setup {
+    static COMPILED: Once = Once::new();
+    COMPILED.call_once(|| drop(start_compiled(&Setup::empty().file("hello.py", TEMPLATE))));
+    Setup::empty().file(name, source)
+}
+
 /// A folder whose tool `run` evaluates Python.
 fn evaluator() -> Setup {
-    Setup::empty().file("evaluate.py", include_str!("../python/evaluate.py"))
+    evaluator_naming("")
+}
+
+/// A file is given only the helpers that it names.
+fn evaluator_naming(helper: &str) -> Setup {
+    folder_with("evaluate.py", format!("{}# {helper}", include_str!("../python/evaluate.py")))
 }
 
 fn run_code(host: &TestHost, code: &str) -> ToolResult {
@@ -29,7 +50,7 @@ fn evaluate(host: &TestHost, code: &str) -> Value {
 #[test]
 fn the_manuals_example_is_the_starter_tool_and_works() {
     assert!(include_str!("../../docs/python.md").contains(TEMPLATE), "docs/python.md must show template.py");
-    let host = Setup::empty().file("hello.py", TEMPLATE).start();
+    let host = folder_with("hello.py", TEMPLATE).start();
 
     assert_eq!(host.call("greet", json!({ "name": "Ada" })).text(), "Hello, Ada!");
     host.call("greet", json!({ "name": "Ada", "times": 0 })).assert_error_mentions(["times must be at least 1"]);
@@ -37,7 +58,7 @@ fn the_manuals_example_is_the_starter_tool_and_works() {
 
 #[test]
 fn a_saved_edit_goes_live_and_a_broken_one_leaves_the_last_good_version() {
-    let host = Setup::empty().file("hello.py", TEMPLATE).start();
+    let host = folder_with("hello.py", TEMPLATE).start();
     let greeting = || host.call("greet", json!({ "name": "Ada" })).text();
     assert_eq!(greeting(), "Hello, Ada!");
 
@@ -48,14 +69,14 @@ fn a_saved_edit_goes_live_and_a_broken_one_leaves_the_last_good_version() {
     host.setup.put("hello.py", TEMPLATE.replace("if times < 1:", "if times < 1"));
     host.server.log_line(["SyntaxError"]);
     assert_mentions(&host.status().to_string(), ["SyntaxError", "hello.py, line 10"]);
+    assert!(!host.status().to_string().contains("denied"), "a syntax error is not a missing grant");
     assert_eq!(greeting(), "Grüß dich, Ada!");
 }
 
 #[test]
 fn a_server_for_version_1_of_the_sdk_runs_unchanged() {
     let service = Mock::replying(r#"{"degrees":21}"#);
-    let host = Setup::empty()
-        .file("weather.py", include_str!("../python/weather.py"))
+    let host = folder_with("weather.py", include_str!("../python/weather.py"))
         .config(&format!("[components.weather]\nnet = ['{}']\nenv = ['WEATHER_URL']", service.address))
         .env("WEATHER_URL", service.url(""))
         .start();
@@ -67,17 +88,26 @@ fn a_server_for_version_1_of_the_sdk_runs_unchanged() {
 }
 
 #[test]
-fn needs_and_long_running_tools_are_declared() {
-    let listed = Setup::empty().file("weather.py", include_str!("../python/weather.py")).run(["list", "--json"]).json();
+fn needs_are_shown_until_they_are_met() {
+    let listed = folder_with("weather.py", include_str!("../python/weather.py")).run(["list", "--json"]).json();
 
     assert_mentions(&listed["components"][0]["unmet"].to_string(), ["WEATHER_URL", "Saved places"]);
-    let survey = listed["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == "survey").unwrap();
-    assert_eq!(survey["definition"]["execution"], json!({ "taskSupport": "optional" }));
+}
+
+#[test]
+fn a_long_running_tool_runs_as_a_task() {
+    let host = folder_with("weather.py", include_str!("../python/weather.py"))
+        .revision(MODERN)
+        .capabilities(json!({ "extensions": { "io.modelcontextprotocol/tasks": {} } }))
+        .start();
+    let task = json!({ "taskId": host.call("survey", json!({})).0["taskId"].as_str().expect("a task") });
+
+    eventually("the task is done", || host.result("tasks/get", task.clone()).to_string().contains("surveyed"));
 }
 
 #[test]
 fn helpers_and_packages_are_imported_and_an_edited_helper_reloads() {
-    let host = evaluator()
+    let host = evaluator_naming("_words")
         .file("_words.py", "GREETING = 'Hello'")
         .file("_lib/shouting/__init__.py", include_str!("../python/standalone/_lib/shouting/__init__.py"))
         .file("_lib/shouting/mark.txt", "!")

@@ -29,5 +29,10 @@ async def ask_locked(ctx: Context) -> str:
 
 
 @mcp.tool
+async def rhyme(ctx: Context) -> str:
+    return (await ctx.sample("A rhyme?")).text
+
+
+@mcp.tool
 def history() -> list[str]:
     return started

@@ -1,11 +1,15 @@
 //! `await ctx.elicit()` suspends its coroutine, while the instance serves other calls.
 
+use super::folder_with;
 use crate::harness::*;
 
 const ASKING: &str = include_str!("../../python/asking.py");
 
 fn start(revision: &str) -> TestHost {
-    Setup::empty().file("asking.py", ASKING).revision(revision).capabilities(json!({ "elicitation": {} })).start()
+    folder_with("asking.py", ASKING)
+        .revision(revision)
+        .capabilities(json!({ "elicitation": {}, "sampling": {} }))
+        .start()
 }
 
 fn accept(value: impl Into<Value>) -> Value {
@@ -72,8 +76,19 @@ fn a_call_that_needs_a_waiting_calls_lock_fails_at_once() {
 }
 
 #[test]
+fn the_clients_model_is_asked_in_the_same_way() {
+    let host = start(LEGACY);
+    let call = host.begin_call("rhyme", json!({}));
+    let request = host.incoming("sampling/createMessage");
+    assert_eq!(request["params"]["messages"][0]["content"]["text"], "A rhyme?");
+
+    host.answer(&request, json!({ "role": "assistant", "content": { "type": "text", "text": "Time" }, "model": "m" }));
+    assert_eq!(host.finish_call(call).text(), "Time");
+}
+
+#[test]
 fn asking_a_client_that_cannot_answer_is_an_error() {
-    let host = Setup::empty().file("asking.py", ASKING).start();
+    let host = folder_with("asking.py", ASKING).start();
 
     host.call("ask", json!({ "question": "Who?" })).assert_error_mentions(["does not offer elicitation"]);
 }

@@ -84,7 +84,9 @@ fn each_kind_of_random_number_differs_between_instances() {
 
 #[test]
 fn python_itself_tries_no_path_that_a_failure_could_be_blamed_on() {
-    let code = "import json, mimetypes, requests, zoneinfo
+    let code = "import ast, contextlib, json, mimetypes, requests, zoneinfo
+with contextlib.suppress(SyntaxError):
+    ast.parse('if')
 zoneinfo.ZoneInfo('UTC'), mimetypes.guess_type('a.txt')
 json.loads('{')";
     let failed = run_code(&evaluator().start(), code);

@@ -1,11 +1,11 @@
 //! What goes wrong in a Python file is named, with its line and the way out, and costs no state.
 
-use super::{TEMPLATE, evaluate, evaluator, run_code};
+use super::{TEMPLATE, evaluate, evaluator, evaluator_naming, folder_with, run_code};
 use crate::harness::*;
 
 #[test]
 fn an_exception_gives_its_type_message_and_lines_in_the_file_and_its_helpers() {
-    let host = evaluator().file("_maths.py", "\ndef share(count):\n    return 1 / count\n").start();
+    let host = evaluator_naming("_maths").file("_maths.py", "\ndef share(count):\n    return 1 / count\n").start();
 
     run_code(&host, "import _maths; _maths.share(0)").assert_error_mentions([
         "ZeroDivisionError: division by zero",
@@ -16,7 +16,7 @@ fn an_exception_gives_its_type_message_and_lines_in_the_file_and_its_helpers() {
 
 #[test]
 fn what_cannot_work_is_named_with_an_alternative() {
-    let host = evaluator()
+    let host = evaluator_naming("_types")
         .file("_lib/fast/__init__.py", "from ._core import speed")
         .file("_lib/fast/_core.cpython-312-x86_64-linux-gnu.so", "")
         .file("_types.py", "Shape = int")
@@ -71,14 +71,14 @@ fn a_file_that_cannot_load_says_why() {
         (with("name: str", "name: complex"), ["greet", "complex has no JSON Schema"]),
         (with("MCPServer()", "MCPServer(token_verifier=print)"), ["token_verifier", "would never run"]),
     ] {
-        let listed = Setup::empty().file("tool.py", source).run(["list", "--json"]).json();
+        let listed = folder_with("tool.py", source).run(["list", "--json"]).json();
         assert_mentions(listed["components"][0]["error"].as_str().unwrap(), phrases);
     }
 }
 
 #[test]
 fn a_result_of_the_wrong_type_is_an_error_that_says_so() {
-    let host = Setup::empty().file("tool.py", TEMPLATE.replace("-> str", "-> int")).start();
+    let host = folder_with("tool.py", TEMPLATE.replace("-> str", "-> int")).start();
 
     host.call("greet", json!({ "name": "Ada" })).assert_error_mentions(["return type", "valid integer"]);
 }

@@ -1,11 +1,12 @@
 //! The same files on the official SDK and on the host give the same definitions, results and errors.
 
+use super::folder_with;
 use crate::harness::*;
 
 #[track_caller]
 fn assert_same_as_official(name: &str) {
     let file = repository("tests/python/parity").join(name);
-    let setup = Setup::empty().file(name, std::fs::read(&file).unwrap());
+    let setup = folder_with(name, std::fs::read(&file).unwrap());
     let mut parity = setup.program(toolchain("venv/bin/python"));
     parity.arg(repository("tests/python/parity.py")).arg(file);
     parity.arg(binary()).arg("--raw-schemas").arg("--dir").arg(setup.dir());

@@ -50,6 +50,7 @@ class User(BaseModel):
     age: PositiveInt | None = None
     kind: ClassVar[str] = "user"
     _seen: int = PrivateAttr(default=0)
+    _notes = []
 
 
 class Admin(User):
@@ -182,6 +183,7 @@ def methods() -> list[str]:
     wire = Wire(user_id=1, token="s", status="open", spare=[1])
     user, old = User(name="Ada"), Old()
     user._seen += 1
+    user._notes.append("mine")
     user.age = 3
     old.price = "2.25"
     made = create_model("Made", a=(int, ...), b=(str, "b"))
@@ -199,7 +201,7 @@ def methods() -> list[str]:
         sorted(task.model_fields_set),
         [(name, field.is_required(), field.description) for name, field in Task.model_fields.items()],
         (wire, wire.model_dump(by_alias=True), wire.model_dump_json(), wire.model_extra, wire.spare),
-        (user, user._seen, dict(user), User.kind, User.model_construct(name=5)),
+        (user, user._seen, user._notes, User(name="Bo")._notes, dict(user), User.kind, User.model_construct(name=5)),
         (Box(width=1.26, height=9), len({Box(width=1), Box(width=1.0)})),
         (old, old.model_dump_json(), Names(["a"]).model_dump(), made(a="1")),
         TypeAdapter(dict[str, list[User]]).validate_python({"a": [{"name": "Bo"}]}),

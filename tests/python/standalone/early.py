@@ -5,6 +5,7 @@ import random
 
 from _words import GREETING
 from mcp.server import MCPServer
+from mcp_wasm import instance
 
 mcp = MCPServer()
 
@@ -15,6 +16,11 @@ def greet(name: str) -> str:
 
     print("greeting", name)
     return f"{GREETING}, {shouting.shout(name)} {os.environ.get('MOOD')} {random.random()}"
+
+
+@mcp.tool()
+def ran_at_build_time() -> bool:
+    return instance.baked is mcp
 
 
 if __name__ == "__main__":

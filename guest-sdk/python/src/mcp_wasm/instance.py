@@ -40,6 +40,16 @@ def _given_script(given: dict[str, Any] | None) -> Script:
     return Script(given["file"], given["source"], given.get("helpers", {}))
 
 
+def refuse_source_lookups(event: str, arguments: tuple[Any, ...]) -> None:
+    """An audit hook. To quote a syntax error, the parser opens the code's file name, even one such as `<string>`."""
+    if event == "open" and isinstance(path := arguments[0], str) and (path[:1] == "<" or path in _sources()):
+        raise FileNotFoundError(f"{path} is not in a granted folder")
+
+
+def _sources() -> dict[str, str]:
+    return script.sources if script else {}
+
+
 def expanduser(path: Any) -> Any:
     """`os.path.expanduser` for a guest that has no HOME, but is told the user's when a folder is granted."""
     path, home = os.fspath(path), calls.current.facts.get("home")

@@ -15,4 +15,4 @@ def needs(kind: Kind, value: str | None = None, *, reason: str) -> None:
         raise ValueError(f"{kind!r} is not a kind of grant; use one of {', '.join(get_args(Kind))}")
     if value is None and kind in ("env", "secret"):
         raise ValueError(f'name the variable, as in needs("{kind}", "API_TOKEN", reason=...)')
-    declared.append({"kind": kind, "reason": reason} | ({} if value is None else {"value": str(value)}))
+    declared.append({"kind": kind, "reason": str(reason)} | ({} if value is None else {"value": str(value)}))

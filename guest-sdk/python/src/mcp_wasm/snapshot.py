@@ -79,6 +79,10 @@ async def waiting(text: str, tags: list[str] | None = None) -> Point:
 """
 # The interpreter specializes a function's bytecode after a few runs.
 _WARM_UP_ROUNDS = 40
+# Objects of 16 bytes. This many in a row, 64 KB, have come from open space and not from gaps.
+_LONG_RUN = 4096
+_FILLER_REACH = 128
+_filling: list[object] = [None] * 40_000
 
 
 def prepare(library: Archive, script_folder: str) -> None:
@@ -97,6 +101,18 @@ def prepare(library: Archive, script_folder: str) -> None:
     # A collection would write to every object, and so copy pages that instances could have shared.
     gc.collect()
     gc.freeze()
+    _fill_holes()
+
+
+def _fill_holes() -> None:
+    """Uses up the heap's small gaps. Otherwise each early allocation of an instance would copy a page of its own."""
+    run = 0
+    for index in range(len(_filling)):
+        _filling[index] = object()
+        run = run + 1 if 0 < id(_filling[index]) - id(_filling[index - 1]) <= _FILLER_REACH else 0
+        if run == _LONG_RUN:
+            _filling[index - run :] = []
+            return
 
 
 def _forget_build_folders() -> None:
@@ -107,6 +123,7 @@ def _forget_build_folders() -> None:
     mimetypes: Any = import_module("mimetypes")
     mimetypes.knownfiles.clear()
     posixpath.expanduser = instance.expanduser
+    sys.addaudithook(instance.refuse_source_lookups)
     for module in list(sys.modules.values()):
         if isinstance(file := vars(module).get("__file__"), str) and file.startswith("/"):
             linecache.cache[file] = (0, None, [], file)

@@ -17,6 +17,16 @@ class _Undefined:
 
 UNDEFINED: Any = _Undefined()
 _OLD_NAMES = {"min_items": "min_length", "max_items": "max_length"}
+_UNAVAILABLE = {
+    "coerce_numbers_to_str",
+    "const",
+    "decimal_places",
+    "exclude_if",
+    "max_digits",
+    "regex",
+    "union_mode",
+    "unique_items",
+}
 _IMMUTABLE = frozenset({str, int, float, bool, type(None)})
 
 
@@ -101,7 +111,7 @@ def Field(default: Any = UNDEFINED, **settings: Any) -> Any:
         given["default"] = default
     for name in ("validation_alias", "serialization_alias") if "alias" in given else ():
         given.setdefault(name, given["alias"])
-    for name in given.keys() & {"regex", "const", "unique_items", "exclude_if", "max_digits", "decimal_places"}:
+    for name in given.keys() & _UNAVAILABLE:
         raise TypeError(f"Field({name}=...) is not available in the sandbox; check this in a @field_validator")
     # Pydantic copies keywords that it does not know, such as `example`, into the schema.
     unknown = [name for name in given if name not in CONSTRAINTS and not hasattr(FieldInfo, name)]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, get_origin
 from .annotations import Scope
 from .dumping import Options, dump
 from .errors import invalid
-from .fields import UNDEFINED, FieldInfo, PrivateAttr, extended
+from .fields import UNDEFINED, FieldInfo, extended
 from .hooks import Checked, Hook, PlainSerializer, current, run_validator
 from .records import Member, Record, field_schema
 from .scalars import heading
@@ -76,7 +76,7 @@ class ModelShape(Record):
         for name, value in list(vars(self.cls).items()):
             if isinstance(value, FieldInfo) and name not in annotated and not name.startswith("_"):
                 raise TypeError(f"the field {self.title}.{name} needs a type, as in `{name}: str = Field(...)`")
-        private = [name for name, value in vars(self.cls).items() if isinstance(value, PrivateAttr)]
+        private = [name for name, value in vars(self.cls).items() if _is_private_data(name, value)]
         for name in dict.fromkeys([*annotated, *private]):
             if name == "model_config" or name.startswith("__") or _is_class_variable(annotated.get(name)):
                 continue
@@ -194,6 +194,11 @@ class ModelShape(Record):
 
 
 _MODEL_MODULE = f"{__package__}.model"
+
+
+def _is_private_data(name: str, value: Any) -> bool:
+    is_code = isinstance(value, type) or hasattr(value, "__get__")
+    return name.startswith("_") and not (is_code or name.startswith("_abc_"))
 
 
 def _is_class_variable(annotation: Any) -> bool:

@@ -20,11 +20,15 @@ def _raising(timeout: Any, failure: Any, request: Any) -> Iterator[None]:
         raise kind(str(error) or "timed out", request=request) from None
 
 
+def _text(header: str | bytes) -> str:
+    return header if isinstance(header, str) else header.decode("latin-1")
+
+
 def adapt_httpx(httpx: Any) -> None:
     def outgoing(request: Any, body: bytes) -> Request:
         if request.url.scheme not in ("http", "https"):
             raise httpx.UnsupportedProtocol("the URL must start with http:// or https://", request=request)
-        headers = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in request.headers.raw]
+        headers = [(_text(name), _text(value)) for name, value in request.headers.raw]
         timeout = request.extensions.get("timeout", {}).get("read")
         return Request(request.method, str(request.url), headers, body, timeout)
 
@@ -57,7 +61,7 @@ def adapt_requests(requests: Any) -> None:
         body = request.body.read() if hasattr(request.body, "read") else request.body or b""
         parts = [body] if isinstance(body, str | bytes | bytearray) else body
         content = b"".join(part.encode() if isinstance(part, str) else part for part in parts)
-        headers = [(name, text if isinstance(text, str) else text.decode()) for name, text in request.headers.items()]
+        headers = [(_text(name), _text(value)) for name, value in request.headers.items()]
         read_timeout = timeout[1] if isinstance(timeout, tuple) else timeout
         with _raising(requests.ReadTimeout, requests.ConnectionError, request):
             received = as_http_1(send(Request(request.method, request.url, headers, content, read_timeout)))

@@ -16,7 +16,15 @@ from ..runtime.text import well_formed
 from .content import on_wire
 from .errors import MCPError
 from .forms import AcceptedElicitation, CancelledElicitation, DeclinedElicitation, ElicitationResult, form_schema
-from .types import INVALID_REQUEST, CreateMessageResult, ElicitResult, ListRootsResult, LoggingLevel
+from .types import (
+    INVALID_REQUEST,
+    CreateMessageResult,
+    ElicitResult,
+    ListRootsResult,
+    LoggingLevel,
+    SamplingMessage,
+    TextContent,
+)
 
 if TYPE_CHECKING:
     from .resources import ReadResourceContents
@@ -161,6 +169,14 @@ class Context:
             return _refusal(answer)
         data = form.validate_python(answer.content or {})
         return AcceptedElicitation(data.value if is_single else data)
+
+    async def sample(self, messages: Any, *, max_tokens: int = 512, **params: Any) -> Any:
+        """The `fastmcp` package's short way to ask the client's model. Returns the reply's content."""
+        turns = [
+            SamplingMessage(role="user", content=TextContent(text=turn)) if isinstance(turn, str) else turn
+            for turn in ([messages] if isinstance(messages, str) else messages)
+        ]
+        return (await self.session.create_message(turns, max_tokens=max_tokens, **params)).content
 
     async def elicit_url(self, message: str, url: str, elicitation_id: str) -> ElicitationResult[None]:
         answer = await self.session.elicit(mode="url", message=message, url=url, elicitation_id=elicitation_id)
