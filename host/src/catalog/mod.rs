@@ -6,7 +6,7 @@ mod resources;
 mod search;
 mod uri_template;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
@@ -68,6 +68,8 @@ pub struct Catalog {
     pub list_changes: Lists,
     /// With the folder, the configuration or several components at once.
     pub problems: Vec<String>,
+    /// How often each outcome of a [`Change`] has happened since the start.
+    pub change_counts: HashMap<&'static str, u64>,
     entries: Vec<Entry>,
     changes: VecDeque<Change>,
     fingerprints: Lists,
@@ -104,7 +106,7 @@ impl Catalog {
             prompts: changed(|lists| lists.prompts),
             resources: changed(|lists| lists.resources),
         };
-        let (version, index) = (self.version + 1, OnceLock::new());
+        let (version, index, change_counts) = (self.version + 1, OnceLock::new(), HashMap::new());
         Self {
             version,
             progress,
@@ -113,11 +115,16 @@ impl Catalog {
             resources,
             list_changes,
             problems,
+            change_counts,
             entries,
             changes,
             fingerprints,
             index,
         }
+    }
+
+    pub fn components(&self) -> impl Iterator<Item = &Arc<Component>> {
+        self.entries.iter().filter_map(|entry| entry.component.as_ref())
     }
 
     pub fn visible_tools<'a>(

@@ -71,6 +71,11 @@ impl Catalog {
         }
     }
 
+    /// The [`ComponentReport::state`] of each component.
+    pub fn states(&self) -> impl Iterator<Item = &'static str> {
+        self.entries.iter().map(Entry::state)
+    }
+
     /// An authenticated caller learns only of the components that it may use.
     pub fn status(&self, caller: Option<&Caller>) -> Value {
         let is_visible =
@@ -81,6 +86,17 @@ impl Catalog {
         let changes: Vec<_> = self.changes.iter().filter(is_shown).collect();
         let problems = if caller.is_none() { &self.problems[..] } else { &[] };
         serde_json::json!({ "version": self.version, "components": components, "problems": problems, "changes": changes })
+    }
+}
+
+impl Entry {
+    fn state(&self) -> &'static str {
+        match (&self.component, &self.error) {
+            (Some(_), None) => "serving",
+            (Some(_), Some(_)) => "stale",
+            (None, Some(_)) => "failed",
+            (None, None) => "loading",
+        }
     }
 }
 
@@ -95,12 +111,7 @@ impl From<&Entry> for ComponentReport {
         Self {
             name: entry.name.to_string(),
             file: entry.file.to_string(),
-            state: match (component, &entry.error) {
-                (Some(_), None) => "serving",
-                (Some(_), Some(_)) => "stale",
-                (None, Some(_)) => "failed",
-                (None, None) => "loading",
-            },
+            state: entry.state(),
             error: entry.error.as_deref().map(str::to_owned),
             warnings: warnings.collect(),
             digest: component.map(|component| format!("sha256:{}", component.code.digest)),

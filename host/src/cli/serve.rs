@@ -8,7 +8,7 @@ use tokio::net::TcpListener;
 use super::options::{FolderArgs, RunArgs};
 use crate::config::Policy;
 use crate::dispatch::Dispatcher;
-use crate::mcp::http::{self, Authentication};
+use crate::mcp::http::{self, Authentication, OAuth};
 use crate::mcp::{Server, stdio};
 use crate::reload;
 
@@ -41,12 +41,14 @@ pub async fn run(folder: FolderArgs, args: ServeArgs) -> anyhow::Result<ExitCode
     let listener = TcpListener::bind(&address).await;
     let listener =
         listener.with_context(|| format!("cannot listen on {address:?}; give --http a free address, as HOST:PORT"))?;
-    let authentication = match args.no_auth {
-        true if listener.local_addr()?.ip().is_loopback() => Authentication::None,
-        true => {
+    let authentication = match (&config.auth, args.no_auth) {
+        (Some(_), true) => bail!("--no-auth contradicts [auth] in the configuration; remove one of them"),
+        (Some(auth), false) => Authentication::OAuth(OAuth::start(auth).context("cannot set up [auth]")?.into()),
+        (None, true) if listener.local_addr()?.ip().is_loopback() => Authentication::None,
+        (None, true) => {
             bail!("--no-auth works only on a loopback address, and {address} is not one; remove it, or use 127.0.0.1")
         }
-        false => Authentication::Token(http::token(&folder)?),
+        (None, false) => Authentication::Token(http::token(&folder)?),
     };
     http::serve(server, &config, listener, authentication).await?;
     Ok(ExitCode::SUCCESS)

@@ -29,8 +29,18 @@ pub enum Refusal {
     NeverStarted(crate::config::Span, &'static str),
 }
 
+impl Refusal {
+    pub fn limit(&self) -> &'static str {
+        match self {
+            Self::QueueFull(_) => "server.queue",
+            Self::NeverStarted(_, key) => key,
+        }
+    }
+}
+
 pub struct Admission {
     server: Arc<Semaphore>,
+    calls: usize,
     /// By name, so that the versions of a component share one.
     components: Mutex<HashMap<Arc<str>, Arc<Semaphore>>>,
     share: usize,
@@ -44,6 +54,7 @@ impl Admission {
         let (calls, queue_length) = (server.calls.get() as usize, server.queue.get() as usize);
         Self {
             server: Arc::new(Semaphore::new(calls)),
+            calls,
             components: Mutex::default(),
             // One component can never hold every slot.
             share: (server.calls_per_component.get() as usize).min(calls - 1).max(1),
@@ -51,6 +62,14 @@ impl Admission {
             queue_length,
             checks: Arc::new(Semaphore::new(CONCURRENT_CHECKS)),
         }
+    }
+
+    pub fn running(&self) -> usize {
+        self.calls - self.server.available_permits()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.queue_length - self.queue.available_permits()
     }
 
     /// A call waits for its kept instance, then its component's share, then the server: never for the narrower

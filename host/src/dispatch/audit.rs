@@ -1,10 +1,11 @@
-//! One log line for each call. It never holds arguments or results.
+//! One log line, and one count in the metrics, for each call. It never holds arguments or results.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::Target;
 use super::lookup::{Found, Item};
+use super::metrics::{Metrics, Subject};
 use crate::capability::Denial;
 use crate::sandbox::Usage;
 use crate::tool::Caller;
@@ -14,16 +15,24 @@ pub struct Audit<'a> {
     found: &'a Found,
     target: &'a Target,
     caller: Option<Arc<Caller>>,
+    metrics: Option<&'a Metrics>,
     started: Instant,
     pub outcome: &'static str,
+    /// The key of the limit that stopped the call.
+    pub limit: Option<&'static str>,
     pub usage: Usage,
     pub denials: String,
 }
 
 impl<'a> Audit<'a> {
-    pub fn begin(found: &'a Found, target: &'a Target, caller: Option<Arc<Caller>>) -> Self {
-        let (usage, denials) = Default::default();
-        Self { found, target, caller, started: Instant::now(), outcome: "cancelled", usage, denials }
+    pub fn begin(
+        found: &'a Found,
+        target: &'a Target,
+        caller: Option<Arc<Caller>>,
+        metrics: Option<&'a Metrics>,
+    ) -> Self {
+        let (limit, usage, denials) = Default::default();
+        Self { found, target, caller, metrics, started: Instant::now(), outcome: "cancelled", limit, usage, denials }
     }
 
     pub fn note_denials(&mut self, denials: &[Denial]) {
@@ -46,6 +55,10 @@ impl Drop for Audit<'_> {
     fn drop(&mut self) {
         let (kind, tool) = self.subject();
         let component = &self.found.component;
+        if let Some(metrics) = self.metrics {
+            let subject = Subject { component: component.name().to_string(), kind, tool: tool.into() };
+            metrics.record(subject, self.outcome, self.limit, self.started.elapsed(), self.usage);
+        }
         tracing::info!(
             target: "audit",
             tool,

@@ -22,9 +22,11 @@ pub async fn run(
     context: Context,
 ) -> Result<Reply, CallError> {
     let component = &found.component;
-    let mut audit = Audit::begin(&found, &target, context.caller.clone());
-    let allowance = Allowance::new(component.settings.limits, context.is_task);
-    let allowance = Allowance { caller: context.caller.clone(), notices: context.notices.clone(), ..allowance };
+    let mut audit = Audit::begin(&found, &target, context.caller.clone(), dispatcher.metrics.get());
+    let allowance = Allowance::new(component.settings.limits, context.task_deadline.is_some());
+    let deadline = context.task_deadline.unwrap_or(allowance.deadline);
+    let allowance =
+        Allowance { caller: context.caller.clone(), notices: context.notices.clone(), deadline, ..allowance };
     let subject = || shortened(target.subject(), 200);
     let failed = |message: String| match &*target {
         Target::Tool { .. } => {
@@ -44,7 +46,7 @@ pub async fn run(
     let (turn, slot) = match dispatcher.admission.admit(component, &allowance).await {
         Ok(admitted) => admitted,
         Err(refusal) => {
-            audit.outcome = "busy";
+            (audit.outcome, audit.limit) = ("busy", Some(refusal.limit()));
             return failed(format!("`{}` {refusal}.", subject())).map(Reply::Done);
         }
     };
@@ -93,6 +95,7 @@ pub async fn run(
                 }
                 Err(rejected) => {
                     audit.outcome = rejected.label();
+                    audit.limit = matches!(rejected, Rejected::TooLarge(_)).then_some("limits.output");
                     match rejected {
                         Rejected::NoResource => return Err(no_resource(target.subject(), "check its spelling")),
                         rejected => failed(explain(format!("`{}` {rejected}", subject())))?,
@@ -101,7 +104,7 @@ pub async fn run(
             }
         }
         Err(fault) => {
-            audit.outcome = fault.label();
+            (audit.outcome, audit.limit) = (fault.label(), fault.limit());
             let message = explain(format!("`{}` {}", subject(), fault.with_cause(&printed)));
             Done { fault: Some(message.clone()), ..failed(message)? }
         }
@@ -163,7 +166,7 @@ fn ctx<'a>(found: &'a Found, context: &Context) -> Cow<'a, Json> {
         ("canAsk", (!context.can_ask.is_empty()).then(|| context.can_ask.as_slice().into())),
         ("inputResponses", context.answers.responses.clone().map(Value::Object)),
         ("requestState", context.answers.state.as_deref().map(Value::from)),
-        ("task", context.is_task.then_some(Value::Bool(true))),
+        ("task", context.task_deadline.map(|_| Value::Bool(true))),
         ("template", template.map(|(template, _)| template.as_str().into())),
         ("variables", template.map(|(_, variables)| variables.clone().into())),
     ];

@@ -6,8 +6,9 @@ mod call;
 mod encode;
 mod fit;
 mod lookup;
+mod metrics;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
@@ -49,13 +50,20 @@ pub struct Context {
     pub can_ask: Vec<&'static str>,
     pub answers: Answers,
     pub notices: Option<NoticeSink>,
-    /// Runs the call under the limits for tasks.
-    pub is_task: bool,
+    /// Runs the call under the limits for tasks. All the rounds of a task share this deadline.
+    pub task_deadline: Option<tokio::time::Instant>,
 }
 
 impl Context {
     pub fn new(revision: Revision) -> Self {
-        Self { revision, caller: None, can_ask: Vec::new(), answers: Answers::default(), notices: None, is_task: false }
+        Self {
+            revision,
+            caller: None,
+            can_ask: Vec::new(),
+            answers: Answers::default(),
+            notices: None,
+            task_deadline: None,
+        }
     }
 }
 
@@ -107,11 +115,12 @@ pub enum CallError {
 pub struct Dispatcher {
     pub catalogs: Catalogs,
     admission: Admission,
+    metrics: OnceLock<metrics::Metrics>,
 }
 
 impl Dispatcher {
     pub fn new(catalogs: Catalogs, server: &Server) -> Arc<Self> {
-        Arc::new(Self { catalogs, admission: Admission::new(server) })
+        Arc::new(Self { catalogs, admission: Admission::new(server), metrics: OnceLock::new() })
     }
 
     /// Dropping the future stops the guest.

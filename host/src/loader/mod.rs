@@ -82,7 +82,7 @@ impl LoadError {
 
 pub struct Loader {
     pub services: Arc<Services>,
-    sandbox: Arc<Sandbox>,
+    pub sandbox: Arc<Sandbox>,
     raw_schemas: bool,
     /// By digest, so that equal files share one compile and one copy of the code.
     programs: Mutex<HashMap<String, Weak<OnceCell<Arc<Program>>>>>,

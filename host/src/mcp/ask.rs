@@ -20,7 +20,7 @@ use crate::tool::{Caller, InputRequired, Object, Revision, stamp_result};
 
 /// How long a person may think.
 pub const PATIENCE: Duration = Duration::from_secs(3600);
-const MAX_ROUNDS: usize = 100;
+pub const MAX_ROUNDS: usize = 100;
 
 impl Server {
     pub(super) async fn call(
@@ -37,6 +37,11 @@ impl Server {
             let sealed = optional::<String>(&params.request_state, "requestState", "a string")?;
             let state = sealed.map(|sealed| self.sealer.open(&sealed, &target, caller)).transpose()?;
             context.answers = Answers { responses: input_responses(params)?, state };
+            if let Some(tool) = self.long_running(&target, &envelope.capabilities, caller).await? {
+                return Box::pin(self.start_task(tool, target, context, envelope.capabilities))
+                    .await
+                    .map(Success::from);
+            }
         }
         let give_up = |reason: String| match &*target {
             Target::Tool { name, .. } => Ok(Done::error(format!("`{name}` {reason}"), revision).json.into()),

@@ -9,7 +9,7 @@ use super::envelope::{Envelope, supported_versions};
 use super::message::{Id, Params, Raw, RpcError, optional, required, wrong_member};
 use super::server::{Server, Success};
 use super::session::{Handshake, Peer};
-use super::{compact, lists};
+use super::{compact, lists, tasks};
 use crate::catalog::STATUS_URI;
 use crate::dispatch::Target;
 use crate::tool::text::shortened;
@@ -57,7 +57,13 @@ impl Server {
                 return Ok(lists::list(method, &*catalogs.listable().await, revision, caller).into());
             }
             ("server/discover", _) => return Ok(self.discover().into()),
-            ("subscriptions/listen", true) => return Box::pin(self.listen(id, &params, peer)).await,
+            ("subscriptions/listen", true) => {
+                tasks::check_subscription(&params, &envelope.capabilities)?;
+                return Box::pin(self.listen(id, &params, peer)).await;
+            }
+            ("tasks/get" | "tasks/update" | "tasks/cancel", true) => {
+                return Box::pin(self.task_method(method, &params, &envelope, caller)).await.map(Success::from);
+            }
             ("initialize", false) => return self.initialize(&params, peer),
             ("ping", false) => return Ok(empty()),
             ("logging/setLevel", false) => {
@@ -105,6 +111,7 @@ impl Server {
 
     fn discover(&self) -> String {
         let mut result = json!({ "supportedVersions": supported_versions(), "capabilities": self.capabilities() });
+        result["capabilities"]["extensions"] = json!({ tasks::EXTENSION: {} });
         mark_uncacheable(&mut result, Revision::ALL[0]);
         stamp_result(&mut result, Revision::ALL[0]);
         result.to_string()

@@ -18,5 +18,6 @@ mod server;
 mod session;
 pub mod stdio;
 mod streams;
+mod tasks;
 
 pub use server::Server;

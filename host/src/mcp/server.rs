@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::message::{self, Id, Incoming, Request, RpcError};
 use super::sealer::Sealer;
 use super::session::Peer;
+use super::tasks::Tasks;
 use crate::config::{Config, Size};
 use crate::dispatch::{Dispatcher, Slot};
 
@@ -27,6 +28,7 @@ pub struct Server {
     pub stopped: CancellationToken,
     pub(super) is_compact: bool,
     pub(super) sealer: Sealer,
+    pub(super) tasks: Arc<Tasks>,
     patient: Arc<Semaphore>,
 }
 
@@ -78,12 +80,14 @@ impl Intake {
 
 impl Server {
     pub fn new(dispatcher: Arc<Dispatcher>, config: &Config, is_compact: bool) -> std::io::Result<Arc<Self>> {
+        let stopped = CancellationToken::new();
         Ok(Arc::new(Self {
+            tasks: Tasks::new(&config.server, dispatcher.catalogs.services.stores.redis(), stopped.clone()),
             sealer: Sealer::new(&dispatcher.catalogs.services.folder, &config.server)?,
             dispatcher,
             request_limit: config.server.request,
             draining: CancellationToken::new(),
-            stopped: CancellationToken::new(),
+            stopped,
             is_compact,
             patient: Arc::new(Semaphore::new(PATIENT_TICKETS)),
         }))

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use tokio::sync::watch;
 
 use crate::capability::Services;
-use crate::catalog::{Catalog, Progress};
+use crate::catalog::{Catalog, Progress, Served};
 use crate::config::{Folder, Policy};
 use crate::loader::{Loader, StartError, Tool};
 use crate::tool::Caller;
@@ -23,6 +23,7 @@ use reloader::Reloader;
 pub struct Catalogs {
     receiver: watch::Receiver<Arc<Catalog>>,
     pub services: Arc<Services>,
+    pub sandbox: Arc<crate::sandbox::Sandbox>,
 }
 
 impl Catalogs {
@@ -48,13 +49,13 @@ impl Catalogs {
 
     /// The tool that a call of `name` would reach.
     pub async fn tool(&self, name: &str, caller: Option<&Caller>) -> Option<Arc<Tool>> {
+        self.served_tool(name, caller).await.map(|served| served.item)
+    }
+
+    pub async fn served_tool(&self, name: &str, caller: Option<&Caller>) -> Option<Served<Tool>> {
         let catalog =
             self.first(|catalog| catalog.progress > Progress::Scanning || catalog.tools.contains_key(name)).await;
-        catalog
-            .tools
-            .get(name)
-            .filter(|served| served.component.is_visible_to(caller))
-            .map(|served| served.item.clone())
+        catalog.tools.get(name).filter(|served| served.component.is_visible_to(caller)).cloned()
     }
 
     /// Waits for a catalog that this clone has not yet returned from here.
@@ -77,7 +78,7 @@ pub fn start_unwatched(folder: Folder, policy: Policy, raw_schemas: bool) -> Res
 fn spawn(folder: Folder, policy: Policy, raw_schemas: bool, should_watch: bool) -> Result<Catalogs, StartError> {
     let loader = Arc::new(Loader::new(folder, &policy.config, raw_schemas)?);
     let (sender, receiver) = watch::channel(Arc::default());
-    let catalogs = Catalogs { receiver, services: loader.services.clone() };
+    let catalogs = Catalogs { receiver, services: loader.services.clone(), sandbox: loader.sandbox.clone() };
     // Loading reads, hashes and maps files, so it has threads of its own, away from requests.
     std::thread::Builder::new().name("reload".into()).spawn(move || {
         let workers = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));

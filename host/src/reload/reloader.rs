@@ -1,6 +1,6 @@
 //! The one task that looks at the folder, starts loads, and publishes catalogs.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::panic::AssertUnwindSafe;
@@ -45,15 +45,28 @@ pub struct Reloader {
     versions: Vec<(Weak<Runner>, Settings)>,
     problems: Vec<String>,
     changes: VecDeque<Change>,
+    change_counts: HashMap<&'static str, u64>,
     progress: Progress,
     is_dirty: bool,
 }
 
 impl Reloader {
     pub fn new(loader: Arc<Loader>, policy: Policy, catalogs: watch::Sender<Arc<Catalog>>) -> Self {
-        let (files, jobs, versions, problems, changes, progress) = Default::default();
+        let (files, jobs, versions, problems, changes, change_counts, progress) = Default::default();
         let policy = watch::Sender::new(policy);
-        Self { loader, policy, catalogs, files, jobs, versions, problems, changes, progress, is_dirty: true }
+        Self {
+            loader,
+            policy,
+            catalogs,
+            files,
+            jobs,
+            versions,
+            problems,
+            changes,
+            change_counts,
+            progress,
+            is_dirty: true,
+        }
     }
 
     pub async fn run(mut self, should_watch: bool) {
@@ -252,6 +265,7 @@ impl Reloader {
         if self.changes.len() == REMEMBERED_CHANGES {
             self.changes.pop_front();
         }
+        *self.change_counts.entry(outcome).or_default() += 1;
         self.changes.push_back(Change { time: jiff::Timestamp::now(), file, outcome, tools, milliseconds });
         self.is_dirty = true;
     }
@@ -265,7 +279,8 @@ impl Reloader {
         }
         let earlier = self.catalogs.borrow().clone();
         let entries = self.files.values().map(FileState::entry).collect();
-        let catalog = earlier.next(entries, self.problems.clone(), self.changes.clone(), self.progress);
+        let mut catalog = earlier.next(entries, self.problems.clone(), self.changes.clone(), self.progress);
+        catalog.change_counts.clone_from(&self.change_counts);
         let known: HashSet<_> = earlier.problems.iter().collect();
         for problem in catalog.problems.iter().filter(|problem| !known.contains(problem)) {
             tracing::warn!(problem, "needs attention");

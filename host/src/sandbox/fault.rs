@@ -81,6 +81,17 @@ impl Fault {
         }
     }
 
+    /// The key of the limit that the guest reached.
+    pub fn limit(&self) -> Option<&'static str> {
+        match self {
+            Self::Fuel { key, .. } | Self::Timeout { key, .. } | Self::PoolFull(key) => Some(key),
+            Self::Memory { .. } => Some("limits.memory"),
+            Self::ServerMemory(_) => Some("server.memory"),
+            Self::TooMuchData(_) => Some("limits.output"),
+            _ => None,
+        }
+    }
+
     /// The message, with the last that the guest printed if it ended by itself. A panic's message is there.
     pub fn with_cause(&self, printed: &Printed) -> String {
         let lines = printed.stderr.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));

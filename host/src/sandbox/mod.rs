@@ -93,6 +93,11 @@ impl Sandbox {
         Some((Program::link(self, artifact).ok()?, digest))
     }
 
+    /// By all guests together.
+    pub fn memory_used(&self) -> usize {
+        self.budget.used()
+    }
+
     fn linker(&self) -> &wasmtime::component::Linker<State> {
         self.linker.get_or_init(|| imports::for_components(&self.engine).expect("the host's imports are consistent"))
     }

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use subtle::ConstantTimeEq;
 use url::{Host, Url};
 
+use super::oauth::OAuth;
 use super::reply::Refusal;
 use crate::config::{Folder, HostPattern, Http, disk};
 use crate::tool::Caller;
@@ -16,6 +17,7 @@ pub enum Authentication {
     /// Only ever on loopback.
     None,
     Token(String),
+    OAuth(Box<OAuth>),
 }
 
 /// The folder's bearer token, made on first use.
@@ -40,7 +42,13 @@ impl Guard {
 
     pub async fn admit(&self, headers: &HeaderMap) -> Result<Option<Arc<Caller>>, Refusal> {
         self.check_place(headers)?;
-        let Authentication::Token(token) = &self.authentication else { return Ok(None) };
+        let token = match &self.authentication {
+            Authentication::None => return Ok(None),
+            Authentication::Token(token) => token,
+            Authentication::OAuth(oauth) => {
+                return oauth.admit(bearer(headers)).await.map(Some).map_err(|rejection| oauth.refuse(rejection));
+            }
+        };
         if bearer(headers).is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into()) {
             return Ok(None);
         }
@@ -69,6 +77,7 @@ impl Guard {
         is_loopback(&host)
             || matches!(host, Host::Ipv4(address) if is_bound(address.into()))
             || matches!(host, Host::Ipv6(address) if is_bound(address.into()))
+            || matches!(&self.authentication, Authentication::OAuth(oauth) if oauth.host().as_ref() == Some(&host))
             || self.hosts.iter().any(|allowed| allowed.matches(&host, authority.port_u16().unwrap_or(443)))
     }
 

@@ -3,6 +3,8 @@
 mod endpoint;
 mod guard;
 mod headers;
+mod oauth;
+mod operations;
 mod reply;
 mod sessions;
 
@@ -12,8 +14,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::State;
-use axum::http::StatusCode;
 use axum::routing::{any, get};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -23,10 +23,10 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 pub use guard::{Authentication, token};
+pub use oauth::OAuth;
 
 use super::server::{Intake, Server};
 use super::streams;
-use crate::catalog::Progress;
 use crate::config::Config;
 use guard::Guard;
 use sessions::Sessions;
@@ -52,6 +52,7 @@ pub async fn serve(
 ) -> io::Result<()> {
     let address: SocketAddr = listener.local_addr()?;
     let mut stop_signal = std::pin::pin!(streams::stop_signal()?);
+    server.dispatcher.metrics();
     let app = Arc::new(App {
         server: server.clone(),
         guard: Guard::new(address, &config.http, authentication),
@@ -62,7 +63,10 @@ pub async fn serve(
     let routes = Router::new()
         .route("/mcp", any(endpoint::handle))
         .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(ready))
+        .route("/readyz", get(operations::ready))
+        .route("/metrics", get(operations::metrics))
+        .route(oauth::METADATA_PATH, get(operations::resource_metadata))
+        .route(&format!("{}/{{*resource}}", oauth::METADATA_PATH), get(operations::resource_metadata))
         .with_state(app);
     let room = Arc::new(Semaphore::new(config.http.connections.get() as usize));
     let connections = GracefulShutdown::new();
@@ -87,21 +91,17 @@ pub async fn serve(
     drop(listener);
     tracing::info!("draining");
     server.draining.cancel();
-    let mut drained = std::pin::pin!(connections.shutdown());
+    let mut drained = std::pin::pin!(async {
+        connections.shutdown().await;
+        server.tasks.ended().await;
+    });
     tokio::select! {
         () = &mut drained => return Ok(()),
         () = tokio::time::sleep(DRAIN_TIME) => {}
         () = streams::stop_signal()? => {}
     }
     server.stopped.cancel();
-    _ = timeout(Duration::from_secs(1), drained).await;
+    // Time to send the errors, and to tell Redis which tasks failed.
+    _ = timeout(Duration::from_secs(2), drained).await;
     Ok(())
-}
-
-async fn ready(State(app): State<Arc<App>>) -> (StatusCode, &'static str) {
-    match app.server.dispatcher.catalogs.current().progress {
-        _ if app.server.draining.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
-        Progress::Scanned => (StatusCode::OK, "ready\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "loading\n"),
-    }
 }

@@ -1,5 +1,6 @@
 //! The sessions of clients that begin with `initialize`.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
@@ -39,7 +40,11 @@ impl Sessions {
             let idle = by_id
                 .iter()
                 .filter(|(_, entry)| Arc::strong_count(entry) == 1 && Arc::strong_count(&entry.session) == 1);
-            let oldest = idle.min_by_key(|(_, entry)| *entry.last_used.lock())?.0.clone();
+            // From the caller with the most, so that one cannot push out everyone else's.
+            let mut held = HashMap::<_, usize>::new();
+            by_id.values().for_each(|entry| *held.entry(&entry.owner).or_default() += 1);
+            let oldest =
+                idle.min_by_key(|(_, entry)| (Reverse(held[&entry.owner]), *entry.last_used.lock()))?.0.clone();
             by_id.remove(&oldest);
         }
         let (id, session) = (disk::random_id(), Arc::<Session>::default());
