@@ -88,12 +88,7 @@ impl Schema {
 
     /// Returns the text to give the guest. Whatever is not repaired stays as it was sent, byte for byte.
     pub fn check_arguments<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, InvalidArguments> {
-        let checked = match self.aliases.restore(json) {
-            Ok(Cow::Borrowed(json)) => self.repair_and_check(json),
-            Ok(Cow::Owned(json)) => self.repair_and_check(&json).map(|json| json.into_owned().into()),
-            Err(unreadable) => Err(unreadable.into()),
-        };
-        checked.map_err(InvalidArguments)
+        self.repair_and_check(json).map_err(InvalidArguments)
     }
 
     /// False when a check may take more than about a millisecond, and so belongs off the I/O thread.
@@ -119,20 +114,26 @@ impl Schema {
     }
 
     fn repair_and_check<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, Problems> {
-        const WHOLE: &str = "the arguments";
-        let sent = Document::parse(json)?;
         let meter = self.cost.meter(json.len());
-        let may_respell = sent.has_whole_fraction && self.normal.has_integers;
-        if !may_respell && self.validator.accepts(&self.normal, &sent.root, &meter)? {
-            return Ok(Cow::Borrowed(json));
+        let mut json = self.aliases.restore(json)?;
+        // One repair can rule out a branch of a union, and so leave no doubt about another.
+        while let Some(repaired) = self.repair_once(&json, &meter)? {
+            meter.charge(repaired.len());
+            json = repaired.into();
         }
-        match repair::repair(&self.normal, &sent.root, json, &meter) {
-            None => self.check(&sent, &meter, WHOLE).map(|()| Cow::Borrowed(json)),
-            Some(repaired) => {
-                drop(sent);
-                self.check(&Document::parse(&repaired)?, &meter, WHOLE)?;
-                Ok(Cow::Owned(repaired))
-            }
+        Ok(json)
+    }
+
+    /// `None` when the arguments are valid as they are.
+    fn repair_once(&self, json: &str, meter: &Meter) -> Result<Option<String>, Problems> {
+        let sent = Document::parse(json)?;
+        let may_respell = sent.has_whole_fraction && self.normal.has_integers;
+        if !may_respell && self.validator.accepts(&self.normal, &sent.root, meter)? {
+            return Ok(None);
+        }
+        match repair::repair(&self.normal, &sent.root, json, meter) {
+            None => self.check(&sent, meter, "the arguments").map(|()| None),
+            repaired => Ok(repaired),
         }
     }
 

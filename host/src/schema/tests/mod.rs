@@ -5,6 +5,7 @@ mod generate;
 mod promises;
 
 use jsonschema::Draft;
+use serde_json::json;
 
 use super::{Schema, SchemaError};
 use generate::Generator;
@@ -32,4 +33,13 @@ fn random_schemas_and_values_keep_every_promise() {
         let count = outcomes.iter().filter(|other| **other == outcome).count();
         assert!(count > 1_000, "only {count} cases were {outcome:?}");
     }
+}
+
+#[test]
+fn a_repair_that_rules_out_a_branch_leads_to_the_next_repair() {
+    let schema = Schema::compile(json!({
+        "properties": { "a": { "type": "string" } },
+        "anyOf": [{ "required": ["a"] }, { "properties": { "b": { "type": "integer" } } }],
+    }));
+    assert_eq!(schema.unwrap().check_arguments(r#"{"a":null,"b":5.0}"#).unwrap(), r#"{"b":5}"#);
 }
