@@ -29,11 +29,10 @@ fn list(folder: &Path, prefix: &str, entries: &mut String) -> io::Result<()> {
     names.sort();
     for name in names.iter().map(|name| name.to_string_lossy()).filter(|name| !LITTER.contains(&name.as_ref())) {
         let path = follow(folder.join(name.as_ref()));
+        println!("cargo::rerun-if-changed={}", path.display());
         if path.is_dir() {
             list(&path, &format!("{prefix}{name}/"), entries)?;
-        } else if path.is_file() {
-            // Not the folders: a new `__pycache__` in one would rebuild the host.
-            println!("cargo::rerun-if-changed={}", path.display());
+        } else {
             let name = format!("{prefix}{}", name.strip_suffix(".in").unwrap_or(&name));
             writeln!(entries, "({name:?}, include_bytes!({path:?})),").expect("a string can grow");
         }

@@ -42,6 +42,12 @@ fn scaffold_and_build(language: &str) -> Setup {
     setup
 }
 
+/// Starts a server once its tools are compiled. Until then it would list none.
+fn serve(setup: &Setup) -> TestHost {
+    setup.run(["list"]).success();
+    setup.start()
+}
+
 /// Replaces text in a file of the tools folder.
 #[track_caller]
 fn edit(setup: &Setup, file: &str, old: &str, new: &str) {

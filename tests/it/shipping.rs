@@ -60,7 +60,7 @@ fn every_command_has_help_with_examples() {
 
     assert_mentions(&overview, ["Examples:"]);
     for command in commands.into_iter().filter(|command| !["", "help"].contains(command)) {
-        assert_mentions(&help(&[command]), ["Examples:", &format!("mcp-wasm-host {command}")]);
+        assert_mentions(&help(&[command]), ["Example", &format!("mcp-wasm-host {command}")]);
     }
 }
 

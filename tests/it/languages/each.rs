@@ -4,7 +4,7 @@ use super::*;
 
 /// The templates of the compiled languages are all this one tool.
 fn assert_repeats(setup: &Setup) {
-    let host = setup.start();
+    let host = serve(setup);
     let tool = host.tool("repeat");
     assert_eq!(tool["description"], "Repeat a phrase.");
     assert_eq!(tool["inputSchema"]["required"], json!(["phrase"]));
@@ -24,7 +24,7 @@ fn assert_page_shows(page: &str, setup: &Setup, file: &str) {
 fn standalone(setup: &Setup, name: &str) -> TestHost {
     setup.run(["build", name]).success();
     let built = fs::read(setup.dir().join(format!("dist/{name}.wasm"))).unwrap();
-    Setup::empty().without_interpreters().file("built.wasm", built).start()
+    serve(&Setup::empty().without_interpreters().file("built.wasm", built))
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn c() {
 #[test]
 fn zig() {
     let setup = scaffold_and_build("zig");
-    let host = setup.start();
+    let host = serve(&setup);
     assert_mentions(&host.tool("zig")["description"].to_string(), ["Write stdin in upper case"]);
     assert_eq!(host.call("zig", json!({ "stdin": "quiet", "args": ["!", "?"] })).text(), "QUIET!?");
     assert_page_shows("zig.md", &setup, "zig/main.zig");
@@ -76,7 +76,7 @@ fn javascript() {
     let setup = workshop().without_interpreters();
     assert_mentions(setup.run(["new", "hello", "--lang", "js"]).success(), ["mcp-wasm-host setup js"]);
     run(&mut setup.bare_command(["setup", "js"])).success();
-    assert_eq!(setup.start().call("greet", json!({ "name": "Ada" })).text(), "Hello, Ada!");
+    assert_eq!(serve(&setup).call("greet", json!({ "name": "Ada" })).text(), "Hello, Ada!");
 
     assert_eq!(standalone(&setup, "hello").call("greet", json!({ "name": "Bo" })).text(), "Hello, Bo!");
 }
@@ -86,7 +86,7 @@ fn typescript() {
     let setup = workshop();
     setup.run(["new", "words", "--lang", "ts"]).success();
     assert!(setup.dir().join("_mcp-wasm.d.ts").is_file());
-    for host in [setup.start(), standalone(&setup, "words")] {
+    for host in [serve(&setup), standalone(&setup, "words")] {
         let top = host.call("top_words", json!({ "text": "a b b", "limit": 1 }));
         assert_eq!(top.structured(), json!({ "result": [{ "word": "b", "count": 2 }] }));
     }

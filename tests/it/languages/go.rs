@@ -8,7 +8,7 @@ fn the_sdk_maps_go_values_and_survives_large_arguments() {
     setup.run(["new", "all", "--lang", "go"]).success();
     setup.put("all/main.go", fs::read(repository("tests/go/main.go")).unwrap());
     setup.run(["build"]).success();
-    let host = setup.start();
+    let host = serve(&setup);
 
     let schema = &host.tool("mirror")["inputSchema"];
     let keys: Vec<_> = schema["properties"].as_object().unwrap().keys().collect();
@@ -42,5 +42,5 @@ fn a_module_without_the_sdk_is_a_command() {
         .file("first/go.mod", "module first\n\ngo 1.24\n")
         .file("first/main.go", "package main\n\nimport \"os\"\n\nfunc main() { os.Stdout.WriteString(os.Args[1]) }\n");
     setup.run(["build"]).success();
-    assert_eq!(setup.start().call("first", json!({ "args": ["a", "b"] })).text(), "a");
+    assert_eq!(serve(&setup).call("first", json!({ "args": ["a", "b"] })).text(), "a");
 }

@@ -71,7 +71,7 @@ fn a_project_builds_after_a_move_and_without_its_generated_files() {
 
     run(&mut setup.bare_command(["build", "with space", "-o", "tools/moved.wasm"])).success();
     setup.run(["build", "hello.c"]).success();
-    let host = setup.start();
+    let host = serve(&setup);
     assert_mentions(&host.call("repeat", json!({ "phrase": "a" })).text(), ["aa"]);
     assert_eq!(host.call("hello", json!({})).text(), "hello");
 }
