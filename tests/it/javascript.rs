@@ -6,11 +6,21 @@ mod loading;
 mod manual;
 mod runtime;
 
+use std::sync::Once;
+
 use crate::harness::*;
+
+/// An empty tools folder, once the interpreter is in the shared cache. A server waits only so long for a first
+/// compile, and `list` waits to the end.
+fn folder() -> Setup {
+    static COMPILED: Once = Once::new();
+    COMPILED.call_once(|| drop(Setup::empty().file("a.js", running("")).run(["list"])));
+    Setup::empty()
+}
 
 /// A folder with one script from tests/js/.
 fn fixture(name: &str) -> Setup {
-    Setup::empty().file(name, source(&format!("tests/js/{name}")))
+    folder().file(name, source(&format!("tests/js/{name}")))
 }
 
 fn source(path: &str) -> String {

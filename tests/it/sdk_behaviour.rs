@@ -20,6 +20,8 @@ impl Sdk {
             Self::Python => source("behaviour.py"),
             Self::TypeScript => source("behaviour.ts"),
         };
+        // A server waits only so long for a first compile, and `list` waits to the end.
+        setup.run(["list"]).success();
         setup.config(&format!("[components.behaviour]\ninstance = 'kept'\n{grants}"))
     }
 

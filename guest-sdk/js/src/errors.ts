@@ -12,16 +12,17 @@ const SCRIPT_FRAME = new RegExp(`^(.*)@${SCRIPT_SCHEME}(\\S+):(\\d+):\\d+$`, "gm
 const MOST_FRAMES = 8;
 const MOST_CAUSES = 3;
 
-/** What to use in place of the globals that people expect from Node or a browser. */
-const MISSING_GLOBALS = new Map([
-  ["require", "Use `import`."],
-  ["module", "Use `export`."],
-  ["process", 'For variables, import `env` from "mcp-wasm:tool".'],
-  ["Buffer", "Use `Uint8Array`, with `toBase64` and `fromBase64`."],
-  ["Intl", "The engine has no locale data."],
-  ["WebSocket", "Only `fetch` reaches the network."],
-  ["Worker", "There are no threads; use `async` functions."],
-]);
+/** What to do about the errors that code written for Node or a browser meets here. */
+const ADVICE: [RegExp, string][] = [
+  [/^require is not defined/, "Use `import`."],
+  [/^module is not defined/, "Use `export`."],
+  [/^process is not defined/, 'For variables, import `env` from "mcp-wasm:tool".'],
+  [/^Buffer is not defined/, "Use `Uint8Array`, with `toBase64` and `fromBase64`."],
+  [/^WebSocket is not defined/, "Only `fetch` reaches the network."],
+  [/^Worker is not defined/, "There are no threads; use `async` functions."],
+  [/^Intl is not defined|\.normalize is not a function/, "The engine has no locale or Unicode tables."],
+  [/property name in regular expression/, "The engine has no Unicode tables for `\\p{…}`; list the ranges instead."],
+];
 
 /** An error whose place is known without a stack. */
 export function errorAt<E extends Error>(error: E, file: string, line: number): E {
@@ -36,8 +37,7 @@ export function lineAt(code: string, index: number): number {
 /** The type, message and lines of a thrown value. */
 export function explain(thrown: unknown, causes = 0): string {
   if (!(thrown instanceof Error)) return `Uncaught ${show(thrown)}`;
-  const missing = thrown instanceof ReferenceError && /^(\w+) is not defined$/.exec(thrown.message);
-  const advice = missing && MISSING_GLOBALS.get(missing[1]);
+  const advice = ADVICE.find(([pattern]) => pattern.test(thrown.message))?.[1];
   const type = (thrown.name === "Error" && thrown.constructor.name) || thrown.name;
   const lines = [`${type}: ${thrown.message}${advice ? `. ${advice}` : ""}`];
   for (const [, name, file, line] of String(thrown.stack).matchAll(SCRIPT_FRAME)) {

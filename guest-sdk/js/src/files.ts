@@ -19,6 +19,8 @@ const REASONS: Record<string, string | undefined> = {
   access: "permission denied",
   "not-permitted": "not permitted",
   "is-directory": "it is a folder",
+  // What reading from an open folder gives.
+  "bad-descriptor": "it is a folder",
   "not-directory": "not a folder",
   "not-empty": "the folder is not empty",
 };

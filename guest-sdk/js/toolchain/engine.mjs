@@ -1,4 +1,4 @@
-// Snapshots a bundle inside StarlingMonkey, with two repairs to the pinned engine. Each repair fails the
+// Snapshots a bundle inside StarlingMonkey, with repairs to the pinned engine. Each repair fails the
 // build if a new version no longer has the code that it replaces.
 
 import { cp, readFile, writeFile } from "node:fs/promises";
@@ -7,6 +7,14 @@ import { join } from "node:path";
 import { SDK, load } from "./install.mjs";
 
 const COMPONENTIZE = "@bytecodealliance/componentize-js";
+
+/** The garbage collector's settings are constants in the engine's code. Each edit keeps the instruction's length. */
+const COLLECTOR_SETTINGS = [
+  // The engine aborts once its objects fill 32 MiB. With -1 there, `limits.memory` is the only limit.
+  { name: "heap cap", from: "4190126a4180808010360200", to: "4190126a41ffffff7f360200" },
+  // Dead strings and buffers pile up to three times this before they are collected: 38 MiB becomes 8 MiB.
+  { name: "allocation threshold", from: "4280808093808080083703d812", to: "4280808084808080083703d812" },
+];
 
 /**
  * @param {string} packages
@@ -25,7 +33,7 @@ export async function componentize(packages, stage, sourcePath) {
   const engine = join(stage, "engine.wasm");
   await writeFile(
     engine,
-    liftHeapCap(await readFile(join(packages, COMPONENTIZE, "lib/starlingmonkey_embedding.wasm"))),
+    tuneCollector(await readFile(join(packages, COMPONENTIZE, "lib/starlingmonkey_embedding.wasm"))),
   );
 
   // The binding generator is itself a component, and sees no files unless it is given them.
@@ -39,29 +47,22 @@ export async function componentize(packages, stage, sourcePath) {
   };
 
   const tool = await load(packages, `${COMPONENTIZE}/src/componentize.js`);
-  const { component } = await tool.componentize({
-    sourcePath,
-    witPath,
-    engine,
-    disableFeatures: ["fetch-event"],
-    // The interpreter tier with inline caches: a third less fuel for the same work.
-    env: { ENABLE_PBL: "1" },
+  // PBL is the interpreter tier with inline caches: a third less fuel for the same work.
+  const options = { sourcePath, witPath, engine, disableFeatures: ["fetch-event"], env: { ENABLE_PBL: "1" } };
+  const { component } = await tool.componentize(options).catch((/** @type {Error} */ error) => {
+    // A mistake in a baked script comes wrapped in the engine's own report.
+    throw new Error(/uncaught exception: (.*(?:\n {4}at .*)*)/.exec(error.message)?.[1] ?? error.message);
   });
   return component;
 }
 
-/**
- * The engine aborts once its objects fill 32 MiB, and has no setting for it. Raising the constant leaves
- * `limits.memory` as the only limit.
- * @param {Buffer} engine
- */
-function liftHeapCap(engine) {
-  // i32.const 0x910 (the field's offset), i32.add, i32.const 32 MiB, i32.store
-  const store = Buffer.from("4190126a4180808010360200", "hex");
-  const at = engine.indexOf(store);
-  if (at < 0 || at !== engine.lastIndexOf(store)) throw new Error("the engine's heap cap has moved");
-  // -1, padded to the same four bytes.
-  engine.write("ffffff7f", at + 5, "hex");
+/** @param {Buffer} engine */
+function tuneCollector(engine) {
+  for (const { name, from, to } of COLLECTOR_SETTINGS) {
+    const at = engine.indexOf(from, 0, "hex");
+    if (at < 0 || engine.includes(from, at + 1, "hex")) throw new Error(`the engine's ${name} has moved`);
+    engine.write(to, at, "hex");
+  }
   return engine;
 }
 

@@ -16,7 +16,7 @@ fn assert_load_errors(setup: Setup, cases: &[(&str, String, &[&str])]) {
 #[test]
 fn syntax_errors_name_the_file_and_line() {
     assert_load_errors(
-        Setup::empty().file("_broken.js", "\n\n\nexport const = 1;"),
+        folder().file("_broken.js", "\n\n\nexport const = 1;"),
         &[
             ("token.js", script("\nconst a = ;"), &["SyntaxError", "token.js:3"]),
             ("bracket.js", script("tool('a', {}, () => {\n  f(1;\n});\n\n"), &["SyntaxError", "bracket.js:3"]),
@@ -25,6 +25,7 @@ fn syntax_errors_name_the_file_and_line() {
             ("twice.ts", script("interface A {\n  a: 1;\n}\nlet b: A;\nlet b;"), &["SyntaxError", "twice.ts:6"]),
             ("arrow.ts", running("\n[1].map((n) => {\n  n +;\n});"), &["SyntaxError", "arrow.ts:4"]),
             ("type.ts", script("\nlet a: = 1;"), &["SyntaxError", "type.ts:3"]),
+            ("letters.js", script(r"/\p{L}/u;"), &["no Unicode tables", "letters.js:2"]),
             ("typed.js", script("let a: number = 1;"), &["SyntaxError", "typed.js:2"]),
             ("helped.js", script("import './_broken.js';"), &["SyntaxError", "_broken.js:4"]),
             ("crlf é.js", script("\r\n\r\nconst a = ;\r\n"), &["SyntaxError", "crlf é.js:4"]),
@@ -35,7 +36,7 @@ fn syntax_errors_name_the_file_and_line() {
 #[test]
 fn what_cannot_be_imported_names_an_alternative() {
     assert_load_errors(
-        Setup::empty().file("_a.js", "export const a = 1;"),
+        folder().file("_a.js", "export const a = 1;"),
         &[
             ("fs.js", script("import fs from 'node:fs/promises';"), &["node:fs/promises", "`files`", "fs.js:2"]),
             ("package.js", script("import _ from 'lodash';"), &["lodash", "bundle", "package.js:2"]),
@@ -50,7 +51,7 @@ fn what_cannot_be_imported_names_an_alternative() {
 #[test]
 fn a_wrong_declaration_shows_the_right_one() {
     assert_load_errors(
-        Setup::empty(),
+        folder(),
         &[
             ("empty.js", "const a = 1;".into(), &["empty.js declares nothing"]),
             ("short.js", script("tool('a', () => 1);"), &["tool(\"…\", { description", "short.js:2"]),
@@ -66,7 +67,7 @@ fn a_wrong_declaration_shows_the_right_one() {
 
 #[test]
 fn a_saved_edit_is_served_and_a_broken_one_is_not() {
-    let host = Setup::empty().file("edited.ts", running("return 'first' as string;")).start();
+    let host = folder().file("edited.ts", running("return 'first' as string;")).start();
     assert_eq!(call(&host, "run").text(), "first");
 
     host.setup.put("edited.ts", running("\nreturn 'second' +;"));
@@ -84,14 +85,14 @@ fn a_saved_edit_is_served_and_a_broken_one_is_not() {
 fn a_file_loads_as_editors_save_it() {
     let source =
         format!("\u{feff}#!/usr/bin/env node\n{} // no newline", running("\nthrow new Error('here' as string);"));
-    let host = Setup::empty().file("Saved.TS", source.replace('\n', "\r\n")).start();
+    let host = folder().file("Saved.TS", source.replace('\n', "\r\n")).start();
 
     call(&host, "run").assert_error_mentions(["here", "Saved.TS:4"]);
 }
 
 #[test]
 fn every_form_of_import_and_export_works() {
-    let mut setup = Setup::empty();
+    let mut setup = folder();
     for name in ["modules.js", "_counter.js", "_index.js", "_even.js", "_odd.js", "_shapes.ts", "_lib/deep/late.js"] {
         setup = setup.file(name, source(&format!("tests/js/modules/{name}")));
     }
@@ -115,6 +116,7 @@ fn types_are_stripped_and_lines_stay_put() {
 #[test]
 fn a_standalone_component_runs_its_top_level_in_each_instance() {
     let setup = TestHost::with(["standalone_js"]).env("GREETING", "Howdy");
+    assert_mentions(setup.run(["list"]).success(), ["GREETING", "How to greet"]);
     let kept = setup.start();
     assert_eq!(kept.call("greet", json!({ "name": "Ada" })).text(), "Hello, Ada!");
     assert_eq!([(); 2].map(|()| call(&kept, "count").text()), ["1", "2"]);
@@ -130,7 +132,7 @@ fn a_standalone_component_runs_its_top_level_in_each_instance() {
 
 #[test]
 fn a_script_that_does_not_compile_fails_the_build() {
-    let setup = Setup::empty().file("bad.ts", script("\nconst a: = 1;"));
+    let setup = folder().file("bad.ts", script("\nconst a: = 1;"));
     let mut build = setup.program(toolchain("node/bin/node"));
     build.arg(repository("guest-sdk/js/build.mjs")).arg("--work").arg(toolchain("js"));
 

@@ -11,7 +11,7 @@ fn the_page_shows_the_tested_files() {
 
 #[test]
 fn the_templates_work_with_their_types_beside_them() {
-    let host = Setup::empty()
+    let host = folder()
         .file("hello.js", source("guest-sdk/js/template.js"))
         .file("words.ts", source("guest-sdk/js/template.ts"))
         .file("_mcp-wasm.d.ts", source("guest-sdk/js/_mcp-wasm.d.ts"))

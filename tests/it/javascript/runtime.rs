@@ -6,7 +6,7 @@ use super::*;
 fn serving(tools: &[(&str, &str)]) -> Setup {
     let tools: String =
         tools.iter().map(|(name, body)| format!("tool('{name}', {{}}, async () => {{ {body} }});\n")).collect();
-    Setup::empty().file("tools.js", script(&format!("{tools}let calls = 0; tool('count', {{}}, () => ++calls);")))
+    folder().file("tools.js", script(&format!("{tools}let calls = 0; tool('count', {{}}, () => ++calls);")))
 }
 
 #[test]
@@ -90,10 +90,10 @@ fn the_limits_are_the_hosts() {
 #[test]
 fn a_kept_instance_does_not_grow_with_its_calls() {
     let echo = script("tool('echo', { input: { text: s.string() } }, ({ text }) => text);");
-    let host = Setup::empty().file("echo.js", echo).flags(["--memory", "128MiB"]).start();
+    let host = folder().file("echo.js", echo).flags(["--memory", "64MiB"]).start();
 
     let arguments = json!({ "text": "x".repeat(500_000) });
-    for _ in 0..300 {
+    for _ in 0..150 {
         host.call("echo", arguments.clone()).success();
     }
 }
