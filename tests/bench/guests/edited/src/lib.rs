@@ -1,0 +1,20 @@
+//! A component of about 100 KB, built twice as if its author had edited it in between.
+
+use mcp_wasm_sdk::prelude::*;
+
+/// Say which build this is.
+#[tool]
+fn version(text: String) -> String {
+    if cfg!(feature = "second") {
+        format!("second build, with {} words in {text}", text.split_whitespace().count())
+    } else {
+        format!("first build: {text}")
+    }
+}
+
+/// Sort some words.
+#[tool]
+fn sort(mut words: Vec<String>) -> String {
+    words.sort();
+    words.join(" ").to_uppercase()
+}
