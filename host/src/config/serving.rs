@@ -52,11 +52,15 @@ pub struct Http {
     pub origins: Vec<String>,
     pub sessions: NonZeroU32,
     pub connections: NonZeroU32,
+    /// How long calls and tasks may go on after a signal to stop.
+    pub drain: Span,
 }
 
 impl Default for Http {
     fn default() -> Self {
-        Self { hosts: Vec::new(), origins: Vec::new(), sessions: count(1024), connections: count(2048) }
+        // A little over the default limit on a call.
+        let drain = Span(Duration::from_secs(32));
+        Self { hosts: Vec::new(), origins: Vec::new(), sessions: count(1024), connections: count(2048), drain }
     }
 }
 

@@ -34,8 +34,6 @@ use sessions::Sessions;
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8931";
 /// For a request's headers, and again for its body. It also ends an idle connection.
 const READ_TIME: Duration = Duration::from_secs(75);
-/// A little over the default limit on a call.
-const DRAIN_TIME: Duration = Duration::from_secs(32);
 
 struct App {
     server: Arc<Server>,
@@ -97,7 +95,7 @@ pub async fn serve(
     });
     tokio::select! {
         () = &mut drained => return Ok(()),
-        () = tokio::time::sleep(DRAIN_TIME) => {}
+        () = tokio::time::sleep(config.http.drain.0) => {}
         () = streams::stop_signal()? => {}
     }
     server.stopped.cancel();
