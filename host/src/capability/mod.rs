@@ -4,6 +4,7 @@
 
 mod capture;
 mod denial;
+mod descriptors;
 mod files;
 mod network;
 mod notices;
@@ -21,6 +22,7 @@ use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 pub use capture::Printed;
 pub use denial::Denial;
+pub use descriptors::raise_descriptor_limit;
 pub use files::{LIBRARY_MOUNT, guest_path};
 pub use network::http_client;
 pub use notices::ResourceUpdate;
@@ -30,13 +32,15 @@ use crate::config::{Folder, FolderGrant, Settings};
 use crate::tool::{Caller, NoticeSink};
 use capture::Capture;
 use denial::Denials;
+use descriptors::Descriptors;
 use files::{Files, OpenFolders};
 use network::{Network, Outgoing};
 use notices::Notices;
 use store::{Bucket, StoreError, Stores};
 
-/// Each handle may hold a file descriptor or [`MAX_HEADER_BYTES`] of host memory, which no guest limit counts.
 pub const MAX_HANDLES: usize = 4096;
+/// As many as an ordinary guest has. Beyond them, each handle counts as the most headers that it could hold.
+const FREE_HANDLES: usize = 64;
 const MAX_HEADER_BYTES: usize = 32 << 10;
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
 
@@ -53,7 +57,8 @@ pub struct Grants {
     pub services: Arc<Services>,
     env: Vec<(String, String)>,
     files: Files,
-    network: Arc<Network>,
+    network: Network,
+    descriptors: Descriptors,
 }
 
 impl Grants {
@@ -69,7 +74,8 @@ impl Grants {
             redactor: Redactor::new(settings.env.values()),
             env: settings.env.clone().into_iter().collect(),
             files: Files::new(&settings.folders, library, &services.folder.home),
-            network: Arc::new(Network::new(settings.net.clone())),
+            network: Network::new(settings.net.clone()),
+            descriptors: Descriptors::default(),
             services,
         }
     }
@@ -98,7 +104,7 @@ impl Capabilities {
         let mut http = WasiHttpCtx::new();
         http.set_field_size_limit(MAX_HEADER_BYTES);
         Self {
-            outgoing: Outgoing::new(grants.network.clone(), denials.clone()),
+            outgoing: Outgoing::new(grants.clone(), denials.clone()),
             grants,
             wasi,
             http,
@@ -121,6 +127,11 @@ impl Capabilities {
     pub fn end_call(&mut self) -> (Printed, Vec<Denial>) {
         self.notices = Notices::default();
         (self.capture.take(&self.grants.redactor), self.denials.take(&self.grants.redactor))
+    }
+
+    /// An estimate of the host's memory that the guest's handles hold.
+    pub fn held_bytes(&mut self) -> usize {
+        self.wasi.ctx().table.iter_mut().count().saturating_sub(FREE_HANDLES) * MAX_HEADER_BYTES
     }
 
     /// Gives a WASI command its arguments and input, and keeps the first `stdout_limit` bytes that it prints.

@@ -29,8 +29,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
-use crate::sandbox;
 use crate::tool::text::printable;
+use crate::{capability, sandbox};
 
 const EXAMPLES: &str = "With no command, it serves the folder.
 
@@ -113,8 +113,7 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     logging::start(&cli.log, cli.command.as_ref().map_or(LevelFilter::INFO, Command::log_level));
-    // Each loaded component keeps a descriptor, and macOS starts a process with 256.
-    _ = rlimit::increase_nofile_limit(65_536);
+    capability::raise_descriptor_limit();
     let result = run(cli);
     logging::flush();
     result.unwrap_or_else(|error| {

@@ -66,7 +66,9 @@ impl Loader {
         Ok(Code {
             name: source.name.as_str().into(),
             identity: format!("{}/{digest}/{descriptions}", source.file),
-            descriptions: toml::from_str(&descriptions).map_err(|error| LoadError::Descriptions(error.to_string()))?,
+            descriptions: toml::from_str(&descriptions).map_err(|error| {
+                LoadError::Descriptions(source.descriptions.as_ref().unwrap_or(&source.path).clone(), error.to_string())
+            })?,
             digest,
             program,
             script: None,

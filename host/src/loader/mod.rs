@@ -59,8 +59,8 @@ pub enum LoadError {
     Escapes(PathBuf),
     #[error("its interpreter is not set up; run `mcp-wasm-host setup {0}`")]
     NoInterpreter(&'static str),
-    #[error("its descriptions are not valid: {0}")]
-    Descriptions(String),
+    #[error("the descriptions in {0:?} are not valid: {1}")]
+    Descriptions(PathBuf, String),
     #[error(transparent)]
     Compile(Arc<CompileError>),
     #[error("{reason}")]

@@ -13,11 +13,11 @@ const QUOTED_BYTES: usize = 4000;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Fault {
-    #[error("used all of its {fuel} fuel, and may be stuck in a loop; send a smaller input, or raise `{key}`")]
+    #[error("used all of its {fuel} fuel, and may be stuck in a loop; give it less to do, or raise `{key}`")]
     Fuel { fuel: u64, key: &'static str },
-    #[error("needed {needed} of memory but may use {limit}; send a smaller input, or raise `limits.memory`")]
+    #[error("needed {needed} of memory but may use {limit}; give it less to do, or raise `limits.memory`")]
     Memory { needed: Size, limit: Size },
-    #[error("did not finish within {limit}; send a smaller input, or raise `{key}`")]
+    #[error("did not finish within {limit}; give it less to do, or raise `{key}`")]
     Timeout { limit: Span, key: &'static str },
     #[error("needed more memory while all tools together may use {0}; try again soon, or raise `server.memory`")]
     ServerMemory(Size),
@@ -27,11 +27,11 @@ pub enum Fault {
     TooMuchData(Size),
     #[error("held more than {MAX_HANDLES} handles (files, streams, requests) at once; its author must close them")]
     Handles,
-    #[error("overflowed its stack by deep recursion; send a simpler input, or tell its author")]
+    #[error("overflowed its stack by deep recursion; give it less to do, or tell its author")]
     StackOverflow,
     #[error("called exit with status {0} instead of returning; tell its author")]
     Exit(i32),
-    #[error("crashed ({0}); try other arguments, or tell its author")]
+    #[error("crashed ({0}); that is a bug in the tool, so tell its author")]
     Crash(String),
     #[error("was stopped because one of its grants was revoked; call it again")]
     Revoked,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tokio::time::Instant;
-use wasmtime::Store;
+use wasmtime::{Store, UpdateDeadline};
 use wasmtime_wasi::{I32Exit, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtxView, WasiHttpView};
 
@@ -98,7 +98,12 @@ impl Instance {
         let state = State { capabilities: Capabilities::new(grants), limiter: Limiter::new(sandbox.budget.clone()) };
         let mut store = Store::new(&sandbox.engine, state);
         store.limiter(|state| &mut state.limiter);
-        store.epoch_deadline_async_yield_and_update(1);
+        // Filling handles takes time, so once a tick is often enough to count them.
+        store.epoch_deadline_callback(|mut store| {
+            let State { capabilities, limiter } = store.data_mut();
+            limiter.hold(capabilities.held_bytes())?;
+            Ok(UpdateDeadline::Yield(1))
+        });
         store.set_max_component_handles(MAX_HANDLES * 4);
         Self { store, component: None, is_described: false }
     }

@@ -43,29 +43,43 @@ pub struct Limiter {
     pub limit: Size,
     /// WebAssembly cannot shrink either, so this is also the peak.
     used: usize,
+    /// What the instance's handles hold in the host.
+    held: usize,
 }
 
 impl Limiter {
     pub fn new(budget: Arc<Budget>) -> Self {
-        Self { budget, limit: Size(0), used: 0 }
+        Self { budget, limit: Size(0), used: 0, held: 0 }
     }
 
     pub fn used(&self) -> usize {
         self.used
     }
 
+    pub fn hold(&mut self, bytes: usize) -> Result<(), Fault> {
+        match bytes.checked_sub(self.held) {
+            Some(0) => {}
+            Some(more) => self.budget.take(more, self.total_with(more)?)?,
+            None => _ = self.budget.used.fetch_sub(self.held - bytes, Relaxed),
+        }
+        self.held = bytes;
+        Ok(())
+    }
+
+    fn total_with(&self, more: usize) -> Result<usize, Fault> {
+        let needed = (self.used + self.held).saturating_add(more);
+        if needed <= self.limit.0 { Ok(needed) } else { Err(Fault::Memory { needed: Size(needed), limit: self.limit }) }
+    }
+
     /// A refusal is a trap. If `memory.grow` only failed, each language would report it its own way, or not at all.
     fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> wasmtime::Result<bool> {
         let more = desired.saturating_sub(current).saturating_mul(unit);
-        let needed = self.used.saturating_add(more);
-        if needed > self.limit.0 {
-            return Err(Fault::Memory { needed: Size(needed), limit: self.limit }.into());
-        }
+        let needed = self.total_with(more)?;
         if maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
         }
         self.budget.take(more, needed)?;
-        self.used = needed;
+        self.used += more;
         Ok(true)
     }
 }
@@ -82,6 +96,6 @@ impl ResourceLimiter for Limiter {
 
 impl Drop for Limiter {
     fn drop(&mut self) {
-        self.budget.used.fetch_sub(self.used, Relaxed);
+        self.budget.used.fetch_sub(self.used + self.held, Relaxed);
     }
 }

@@ -20,7 +20,10 @@ pub fn guard_components<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime:
     let mut preopens = linker.instance("wasi:filesystem/preopens@0.2.12")?;
     preopens.func_wrap("get-directories", |mut store: StoreContextMut<'_, T>, (): ()| {
         let guest = store.data_mut().capabilities();
-        guest.open_folders();
+        // Asking again gives the same descriptors, so it cannot be used to hoard them.
+        if guest.folders.0.is_empty() {
+            guest.open_folders();
+        }
         let folders = guest.filesystem().get_directories()?;
         guest.folders.0.extend(folders.iter().map(|(handle, path)| (handle.rep(), path.clone())));
         Ok((folders,))
@@ -85,6 +88,9 @@ impl Capabilities {
         if target.is_outside_grants {
             return self.checked(&target, access, Err(ErrorCode::Access.into()));
         }
+        if !self.has_room_for(&target) {
+            return Ok(Err(ErrorCode::Quota));
+        }
         // Opening a FIFO would block a host thread for good.
         let kind = self.kind(&at, follow, &path).await;
         use DescriptorType::{Directory, RegularFile, SymbolicLink};
@@ -94,7 +100,7 @@ impl Capabilities {
         }
         let opened = self.filesystem().open_at(at, follow, path, how, flags).await;
         if let Ok(handle) = &opened {
-            self.remember_folder(handle.rep(), &target);
+            self.note_opened(handle.rep(), &target);
         }
         self.checked(&target, access, opened)
     }

@@ -17,7 +17,7 @@ pub use components::guard_components;
 pub use modules::guard_modules;
 pub use paths::guest_path;
 
-use super::{Capabilities, Denial};
+use super::{Capabilities, Denial, descriptors};
 use crate::config::{Access, FolderGrant, Home, disk};
 
 pub const LIBRARY_MOUNT: &str = "/.lib";
@@ -101,7 +101,17 @@ impl Capabilities {
         Target { path: paths::join(base, relative), is_outside_grants: base == ROOT }
     }
 
-    fn remember_folder(&mut self, handle: u32, target: &Target) {
+    /// Records the denial if there is none.
+    fn has_room_for(&self, target: &Target) -> bool {
+        let has_room = self.grants.descriptors.has_room();
+        if !has_room {
+            self.forbid(target, descriptors::TOO_MANY);
+        }
+        has_room
+    }
+
+    fn note_opened(&mut self, handle: u32, target: &Target) {
+        self.grants.descriptors.count_files(self.wasi.ctx().table);
         self.folders.0.insert(handle, target.path[..target.path.floor_char_boundary(MAX_PATH_BYTES)].to_owned());
     }
 

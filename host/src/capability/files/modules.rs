@@ -40,6 +40,7 @@ pub fn guard_modules<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime::Re
         use Filetype::{Directory, RegularFile, SymbolicLink};
         match call.kind((at, path, length), follow).await {
             _ if target.is_outside_grants => call.checked(&target, access, Errno::Perm as i32),
+            _ if !call.guest.has_room_for(&target) => Errno::Mfile as i32,
             None | Some(Directory | RegularFile | SymbolicLink) => {
                 let Call { guest, memory } = &mut call;
                 let code = wasi::path_open(
@@ -57,7 +58,7 @@ pub fn guard_modules<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime::Re
                 )
                 .await?;
                 if code == 0 {
-                    guest.remember_folder(memory.read(GuestPtr::new(out as u32))?, &target);
+                    guest.note_opened(memory.read(GuestPtr::new(out as u32))?, &target);
                 }
                 call.checked(&target, access, code)
             }

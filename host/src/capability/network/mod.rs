@@ -18,8 +18,8 @@ use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 pub use client::{Network, http_client};
 
-use super::HasCapabilities;
 use super::denial::{Denial, Denials};
+use super::{Grants, HasCapabilities, descriptors};
 use client::{LookupError, Route};
 
 const MAX_BODY_BYTES: usize = 64 << 20;
@@ -31,14 +31,14 @@ const MAX_CONCURRENT_REQUESTS: usize = 16;
 type Sent = Box<dyn Future<Output = Result<(), Error>> + Send>;
 
 pub struct Outgoing {
-    network: Arc<Network>,
+    grants: Arc<Grants>,
     denials: Denials,
     turns: OnceLock<Arc<Semaphore>>,
 }
 
 impl Outgoing {
-    pub fn new(network: Arc<Network>, denials: Denials) -> Self {
-        Self { network, denials, turns: OnceLock::new() }
+    pub fn new(grants: Arc<Grants>, denials: Denials) -> Self {
+        Self { grants, denials, turns: OnceLock::new() }
     }
 }
 
@@ -49,14 +49,14 @@ impl WasiHttpHooks for Outgoing {
         options: Option<RequestOptions>,
         _: Sent,
     ) -> Box<dyn Future<Output = Result<(http::Response<WasiBody>, Sent), Error>> + Send> {
-        let (network, denials) = (self.network.clone(), self.denials.clone());
+        let (grants, denials) = (self.grants.clone(), self.denials.clone());
         let turns = self.turns.get_or_init(|| Arc::new(Semaphore::new(MAX_CONCURRENT_REQUESTS))).clone();
         let patience = options.and_then(|options| {
             Some(options.first_byte_timeout?.saturating_add(options.connect_timeout.unwrap_or_default()))
         });
         Box::new(async move {
             let _turn = turns.acquire().await;
-            let response = send(&network, &denials, request);
+            let response = send(&grants, &denials, request);
             let response = match patience {
                 Some(patience) => {
                     tokio::time::timeout(patience, response).await.map_err(|_| Error::HttpResponseTimeout)?
@@ -78,11 +78,11 @@ impl WasiHttpHooks for Outgoing {
 }
 
 async fn send(
-    network: &Network,
+    grants: &Grants,
     denials: &Denials,
     request: http::Request<WasiBody>,
 ) -> Result<http::Response<WasiBody>, Error> {
-    let (head, body) = request.into_parts();
+    let (network, (head, body)) = (&grants.network, request.into_parts());
     if head.method == http::Method::CONNECT {
         return Err(Error::HttpRequestMethodInvalid);
     }
@@ -104,6 +104,10 @@ async fn send(
     if let Some(address) = prohibited_in_advance(network, &host, port, is_proxied).await {
         return Err(prohibit(address));
     }
+    let Some(connection) = grants.descriptors.connection() else {
+        denials.record(Denial::Forbidden(destination, descriptors::TOO_MANY));
+        return Err(Error::ConnectionLimitReached);
+    };
     let route = Route { port, is_tls: url.scheme() == "https", is_proxied };
     let client = network.client(route).await.map_err(|reason| Error::InternalError(Some(reason)))?;
     let mut request = client.request(head.method, url).headers(head.headers);
@@ -113,7 +117,7 @@ async fn send(
     let response = request.send().await.map_err(|error| failure(&error, prohibit))?;
     Ok(http::Response::from(response).map(|body| {
         let too_long = || Error::HttpResponseBodySize(Some(MAX_BODY_BYTES as u64));
-        let body = Limited::new(body, MAX_BODY_BYTES);
+        let body = Limited::new(body, MAX_BODY_BYTES).map_frame(move |frame| (&connection, frame).1);
         body.map_err(move |error| if error.is::<reqwest::Error>() { Error::HttpResponseIncomplete } else { too_long() })
             .boxed_unsync()
     }))

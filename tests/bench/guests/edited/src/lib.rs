@@ -12,9 +12,8 @@ fn version(text: String) -> String {
     }
 }
 
-/// Sort some words.
+/// Join some words.
 #[tool]
-fn sort(mut words: Vec<String>) -> String {
-    words.sort();
+fn join(words: Vec<String>) -> String {
     words.join(" ").to_uppercase()
 }
