@@ -6,13 +6,17 @@ const { sdk, server, era, staged, live } = JSON.parse(process.argv[2]);
 const patience = { timeout: 180_000 };
 const seen = {};
 
+async function importAll(modules) {
+  return Object.assign({}, ...(await Promise.all(modules.map((name) => import(name)))));
+}
+
 async function loadSdk() {
   if (sdk === "typescript-2") {
-    const modules = ["@modelcontextprotocol/client", "@modelcontextprotocol/client/stdio"];
-    return Object.assign({ elicit: "elicitation/create" }, ...(await Promise.all(modules.map((name) => import(name)))));
+    const all = await importAll(["@modelcontextprotocol/client", "@modelcontextprotocol/client/stdio"]);
+    return { ...all, elicit: "elicitation/create" };
   }
   const parts = ["client/index.js", "client/stdio.js", "client/streamableHttp.js", "types.js"];
-  const all = Object.assign({}, ...(await Promise.all(parts.map((part) => import(`@modelcontextprotocol/sdk/${part}`)))));
+  const all = await importAll(parts.map((part) => `@modelcontextprotocol/sdk/${part}`));
   return { ...all, elicit: all.ElicitRequestSchema };
 }
 
@@ -46,7 +50,9 @@ function call(name, args, options = {}) {
 }
 
 const http = { requestInit: { headers: server.headers }, fetch: fetchAndNoticeStream };
-const transport = server.url ? new StreamableHTTPClientTransport(new URL(server.url), http) : new StdioClientTransport(server);
+const transport = server.url
+  ? new StreamableHTTPClientTransport(new URL(server.url), http)
+  : new StdioClientTransport(server);
 await client.connect(transport, patience);
 seen.era = client.getProtocolEra?.() ?? "legacy";
 seen.tools = (await client.listTools({}, patience)).tools.map((tool) => tool.name);
@@ -54,7 +60,8 @@ seen.resources = (await client.listResources({}, patience)).resources.map((resou
 seen.counted = (await call("word_count", { text: "naïve" })).structuredContent;
 seen.failed = (await call("fail", { text: "no" })).isError;
 
-const question = { message: "Who is there?", requestedSchema: { type: "object", properties: { name: { type: "string" } } } };
+const form = { type: "object", properties: { name: { type: "string" } } };
+const question = { message: "Who is there?", requestedSchema: form };
 const asked = await call("ask", { requests: { who: { method: "elicitation/create", params: question } } });
 seen.answer = JSON.parse(asked.content[0].text).inputResponses.who.content;
 

@@ -72,6 +72,12 @@ fn a_faulty_entry_is_named_and_repaired() {
         follow(&setup, &finished.stdout, "install");
         assert_healthy(&setup);
     }
+    setup.put(&file, healthy.replace("\"--dir\"", "\"--mistyped\", \"--dir\""));
+    let finished = setup.run(["doctor"]);
+    finished.assert_failure_mentions(["--mistyped"]);
+    ["uninstall", "install"].iter().for_each(|fix| follow(&setup, &finished.stdout, fix));
+    assert_healthy(&setup);
+
     setup.put(&file, "{,}");
     setup.run(["doctor"]).assert_failure_mentions(["line 1, column 2"]);
 }

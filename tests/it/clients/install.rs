@@ -82,6 +82,7 @@ fn a_file_that_the_client_cannot_read_is_refused_and_untouched() {
         (&br#"{"mcpServers":{"other":{"command":"x"},}}"#[..], "line 1, column 39"),
         (b"{\n// mine\n}", "line 2, column 1"),
         (b"{\"mcpServers\": {", "line 1"),
+        ("{\n\u{a0}\"a\": 1}".as_bytes(), "line 2, column 1"),
         (b"[]", "one JSON object"),
         (br#"{"mcpServers":[]}"#, "must be an object"),
         (br#"{"mcpServers":{},"mcpServers":{}}"#, "twice"),
@@ -96,6 +97,14 @@ fn a_file_that_the_client_cannot_read_is_refused_and_untouched() {
 }
 
 #[test]
+fn half_an_emoji_in_the_clients_history_is_kept_as_it_is() {
+    let history = r#""history":["\ud83d","\uDE00\ud83d\ude00","\\ud83d"]"#;
+    let (setup, file) = with_file(format!("{{{history}}}"));
+    setup.run(["install", "claude-desktop"]).success();
+    assert_mentions(&text(&file), [history, "mcp-wasm-host"]);
+}
+
+#[test]
 fn a_blank_file_is_an_empty_configuration() {
     let (setup, file) = with_file("\n");
     setup.run(["install", "claude-desktop"]).success();
@@ -104,8 +113,10 @@ fn a_blank_file_is_an_empty_configuration() {
 
 #[test]
 fn comments_tabs_and_line_endings_survive_and_uninstall_restores_the_file() {
-    let original = "// mine\r\n{\r\n\t\"servers\": {\r\n\t\t\"other\": { \"command\": \"x\" }, // why\r\n\t},\r\n\t/* end */\r\n}\r\n";
-    for (client, original) in [("vscode", original.to_owned()), ("cursor", original.replace("servers", "mcpServers"))] {
+    let original =
+        "// mine\n{\n\t\"servers\": {\n\t\t\"other\": { \"command\": \"x\" }, // why\n\t},\n\t/* end */\n}\n";
+    let original = original.replace('\n', "\r\n");
+    for (client, original) in [("vscode", original.clone()), ("cursor", original.replace("servers", "mcpServers"))] {
         let (setup, file) = with_file(&original);
         let path = file.to_str().unwrap();
 
@@ -198,6 +209,7 @@ fn a_linked_file_stays_linked_and_keeps_its_permissions() {
     symlink("dotfiles/claude.json", &link).unwrap();
     fs::set_permissions(&target, fs::Permissions::from_mode(0o440)).unwrap();
     setup.run(["install", "claude-code"]).assert_failure_mentions(["read-only"]);
+    assert!(!link.with_added_extension("bak").exists());
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
 
     setup.run(["install", "claude-code"]).success();

@@ -1,15 +1,20 @@
 //! A client's JSON configuration file, edited in place so that its order, layout and comments stay.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::{Client, Entry, InstallError, Saved};
 use crate::config::disk;
 use crate::setup::user_file::{self, FileError, cannot};
 use crate::tool::text::without_bom;
+
+/// Two of the characters that Unicode reserves for a program's own use, standing for `\u`.
+const MASKED_ESCAPE: &str = "\u{fdd0}\u{fdef}";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientFileError {
@@ -39,9 +44,7 @@ impl ClientFile {
             }
         };
         let text = without_bom(original.as_deref().unwrap_or_default());
-        let root = CstRootNode::parse(text, &syntax(client)).map_err(|error| {
-            invalid(format!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind()))
-        })?;
+        let root = parse(client, text).map_err(invalid)?;
         let key = client.servers_key(path);
         let top = root.object_value_or_create().ok_or_else(|| invalid("it must hold one JSON object".to_owned()))?;
         match properties(&top, key).as_slice() {
@@ -85,7 +88,7 @@ impl ClientFile {
 
     /// An earlier backup is never overwritten.
     pub(super) fn save(&self) -> Result<Saved, FileError> {
-        let text = self.root.to_string();
+        let text = self.root.to_string().replace(MASKED_ESCAPE, r"\u");
         let saved = match &self.original {
             None => Saved::Created,
             Some(original) if *original == text => return Ok(Saved::Unchanged),
@@ -97,7 +100,11 @@ impl ClientFile {
                 Saved::Replaced { backup }
             }
         };
-        user_file::replace(&self.path, &text).map(|()| saved)
+        let replaced = user_file::replace(&self.path, &text);
+        if let (Err(_), Saved::Replaced { backup }) = (&replaced, &saved) {
+            _ = std::fs::remove_file(backup);
+        }
+        replaced.map(|()| saved)
     }
 
     pub(super) fn foreign(&self, name: &str) -> InstallError {
@@ -107,6 +114,29 @@ impl ClientFile {
     fn servers(&self) -> Option<CstObject> {
         self.root.object_value()?.object_value(self.client.servers_key(&self.path))
     }
+}
+
+fn parse(client: Client, text: &str) -> Result<CstRootNode, String> {
+    let root = CstRootNode::parse(&mask_lone_surrogates(text), &syntax(client)).map_err(|error| {
+        format!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind())
+    })?;
+    // That parser takes any Unicode space for a blank, such as those that come with text from a web page.
+    if !client.allows_comments()
+        && root.value().is_some()
+        && let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text)
+    {
+        return Err(format!("line {}, column {}: JSON allows only plain spaces", error.line(), error.column()));
+    }
+    Ok(root)
+}
+
+/// JavaScript writes half an emoji as an escape such as `\ud83d`, which is valid JSON but which the parser refuses.
+fn mask_lone_surrogates(text: &str) -> Cow<'_, str> {
+    let escapes = Regex::new(r"\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u((?i)d[89a-f][0-9a-f]{2})");
+    escapes.expect("it is valid").replace_all(text, |found: &Captures| match found.get(1) {
+        Some(digits) => format!("{MASKED_ESCAPE}{}", digits.as_str()),
+        None => found[0].to_owned(),
+    })
 }
 
 fn syntax(client: Client) -> ParseOptions {

@@ -6,7 +6,7 @@ use super::Finding;
 use super::Severity::{Fine, Problem, Warning};
 use crate::config::{Folder, Home};
 use crate::setup::clients::record::{self, Install};
-use crate::setup::clients::{Client, ClientFile, Entry, Machine, probe};
+use crate::setup::clients::{Client, ClientFile, DEFAULT_NAME, Entry, Machine, ProbeError, probe};
 use crate::setup::user_file::FileError;
 use crate::tool::text::shell_word;
 
@@ -139,7 +139,17 @@ impl ClientCheck {
         }
         let mut findings = vec![match probe(entry).await {
             Ok(tools) => Fine.says(format!("{subject} starts; tools listed: {}", tools.len())),
-            Err(error) => Problem.says(format!("{subject} does not work: {error}")).fix(reinstall),
+            Err(error) => {
+                // `install` keeps the flags of an entry for the same folder, and one of them may be the cause.
+                let is_in_place = own.is_some() && matches!(error, ProbeError::Failed { .. });
+                let remove = place.command("uninstall", own.as_ref(), Some(name));
+                let afresh = format!("correct what its log names, or start afresh:\n{remove}\n{reinstall}");
+                Problem.says(format!("{subject} does not work: {error}")).fix(if is_in_place {
+                    afresh
+                } else {
+                    reinstall
+                })
+            }
         }];
         if let (Some(own), Some(folder)) = (own, &self.folder)
             && (own.key() != folder.key() || own.config_file() != folder.config_file())
@@ -157,7 +167,7 @@ impl Place {
         if !self.is_usual {
             words.extend(["--client-config".to_owned(), self.file.display().to_string()]);
         }
-        if let Some(name) = name.filter(|name| *name != crate::setup::clients::DEFAULT_NAME) {
+        if let Some(name) = name.filter(|name| *name != DEFAULT_NAME) {
             words.extend(["--name".to_owned(), name.to_owned()]);
         }
         let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
