@@ -7,6 +7,7 @@ use std::process::Command;
 use crate::clients::{launch, node, read_json};
 use crate::harness::*;
 
+const HEADER: &str = "from mcp.server import MCPServer\nfrom mcp_wasm import needs\nmcp = MCPServer()\n";
 const WEATHER: &str = r#"
 import os
 import urllib.request
@@ -136,6 +137,29 @@ fn another_systems_host_can_be_packed_and_the_bytes_repeat() {
 }
 
 #[test]
+fn a_link_out_of_the_folder_is_not_packed_and_a_shared_variable_is_asked_once() {
+    let script = |tool: &str, kind: &str| {
+        let needs = format!("needs('{kind}', 'TOKEN', reason='For {tool}')\nneeds('write', '~/out', reason='x')");
+        format!("{HEADER}@mcp.tool()\ndef {tool}() -> str: return ''\n{needs}\n")
+    };
+    let packer = with_small_host(Setup::empty().file("a.py", script("a", "env")).file("b.py", script("b", "secret")));
+    packer.put("../private.txt", "mine");
+    packer.put("_lib/kept.py", "");
+    for link in ["_private.py", "_lib/private.py"] {
+        std::os::unix::fs::symlink(packer.root().join("private.txt"), packer.dir().join(link)).unwrap();
+    }
+
+    assert_mentions(&pack(&packer, &["--host", "host.exe"]).stderr, ["several components ask for TOKEN"]);
+
+    let bundle = unpack(&packer, packer.root().join("unpacked"));
+    assert_eq!(files_in(&bundle.join("tools")), ["_lib/kept.py", "a.py", "b.py"]);
+    let settings = &read_json(&bundle.join("manifest.json"))["user_config"];
+    assert_eq!(settings.as_object().unwrap().keys().collect::<Vec<_>>(), ["token", "a_write", "b_write"]);
+    assert_mentions(&settings["token"].to_string(), ["For a", "For b", "\"sensitive\":true"]);
+    assert_eq!(settings["a_write"]["default"], "~/out");
+}
+
+#[test]
 fn the_packer_hears_of_what_will_not_carry_over() {
     let packer = with_small_host(Setup::empty().file("a.wasm", says("a", "a")));
     let finished =
@@ -157,8 +181,7 @@ fn a_bundle_that_would_not_work_is_refused() {
         ("needs('net', '--http', reason='x')", "may not start with `-`"),
         ("needs('read', 'relative', reason='x')", "not an absolute path"),
     ] {
-        let header = "from mcp.server import MCPServer\nfrom mcp_wasm import needs\nmcp = MCPServer()\n";
-        packer.put("b.py", format!("{header}@mcp.tool()\ndef b() -> str: return 'b'\n{script}\n"));
+        packer.put("b.py", format!("{HEADER}@mcp.tool()\ndef b() -> str: return 'b'\n{script}\n"));
         pack(&packer, &[]).assert_failure_mentions([cause]);
     }
     assert!(!packer.root().join("out.mcpb").exists());

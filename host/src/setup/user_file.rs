@@ -24,12 +24,8 @@ pub fn cannot(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io:
 
 /// Makes other commands wait until the result is dropped, so that none overwrites another's edit.
 pub fn lock(home: &Home) -> Result<File, FileError> {
-    let path = home.data.join("edit.lock");
-    let locked = disk::create_private_dir(&home.data).and_then(|()| {
-        let file = File::options().create(true).truncate(false).write(true).open(&path)?;
-        file.lock().map(|()| file)
-    });
-    locked.map_err(cannot("lock", path))
+    let locked = disk::create_private_dir(&home.data).and_then(|()| super::files::lock(&home.data.join("edit.lock")));
+    locked.map_err(cannot("lock", &home.data))
 }
 
 /// Replaces the file at once. A symlink stays a symlink, and the file keeps its owner and permissions.

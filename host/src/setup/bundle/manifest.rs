@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::contents::{Contents, TOOLS};
 use super::settings::UserSettings;
-use crate::catalog::Report;
+use crate::catalog::{Report, ToolReport};
 use crate::tool::legal_name;
 
 /// What the person who installs the bundle is told about it.
@@ -36,7 +36,7 @@ pub fn manifest(about: &About, report: &Report, contents: &Contents, settings: &
         format!("{}\n\nThe tools run in a sandbox, and reach {reach}{access}", escape_markdown(&description));
 
     let folder = ["--dir".to_owned(), format!("${{__dirname}}/{TOOLS}"), "--profile".to_owned(), about.profile()];
-    let describe = |tool: &crate::catalog::ToolReport| {
+    let describe = |tool: &ToolReport| {
         let text = tool.definition["description"].as_str().and_then(|text| text.lines().next());
         json!({ "name": tool.name, "description": text.unwrap_or_default() })
     };

@@ -13,8 +13,10 @@ pub use manifest::About;
 
 use self::contents::Contents;
 use self::settings::UserSettings;
+use super::files::{naming, replace_file};
+use super::grants::Grant;
 use super::survey::{self, SurveyError};
-use super::user_file::{FileError, cannot};
+use super::user_file::FileError;
 use crate::catalog::Report;
 use crate::config::{Config, ConfigError, Folder, FolderError, Overrides, Policy, Secrets, disk};
 
@@ -26,6 +28,8 @@ pub enum PackError {
     Folder(#[from] FolderError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error("cannot make the bundle")]
+    Write(#[from] io::Error),
     #[error(transparent)]
     Survey(#[from] SurveyError),
     #[error("{0:?} holds no components; check --dir")]
@@ -65,9 +69,8 @@ pub async fn pack(folder: &Folder, about: &About, host: &Path, output: &Path) ->
     }
     let (contents, settings) = (Contents::gather(folder, host)?, UserSettings::for_needs(&report)?);
     let manifest = manifest::manifest(about, &report, &contents, &settings);
-    let archive = archive(&format!("{manifest:#}\n"), &contents).map_err(cannot("make", output))?;
-    disk::write_private(&std::path::absolute(output).map_err(cannot("write", output))?, &archive)
-        .map_err(cannot("write", output))?;
+    let archive = archive(&format!("{manifest:#}\n"), &contents)?;
+    replace_file(output, &archive)?;
 
     let notes = [left_behind(folder, &config, &report), settings.notes, report.problems].concat();
     Ok(Packed {
@@ -94,7 +97,7 @@ fn left_behind(folder: &Folder, config: &Config, report: &Report) -> Vec<String>
     for component in &report.components {
         let (name, key) = (&component.name, component.name.to_lowercase());
         let entry = config.components.get(&key).cloned().unwrap_or_default();
-        let has_access = !super::grants::Grant::all_in(&entry).is_empty() || secrets.contains_key(&key);
+        let has_access = !Grant::all_in(&entry).is_empty() || secrets.contains_key(&key);
         if has_access && component.needs.is_empty() {
             notes.push(format!(
                 "{name} has grants or secrets here but declares no needs, so in the bundle it gets none"
@@ -118,7 +121,7 @@ fn archive(manifest: &str, contents: &Contents) -> io::Result<Vec<u8>> {
     io::copy(&mut manifest.as_bytes(), &mut zip)?;
     for (name, source) in &contents.files {
         zip.start_file(name, if *name == contents.entry_point { plain.unix_permissions(0o755) } else { plain })?;
-        io::copy(&mut std::fs::File::open(source)?, &mut zip)?;
+        io::copy(&mut std::fs::File::open(source).map_err(naming(source))?, &mut zip)?;
     }
     Ok(zip.finish()?.into_inner())
 }

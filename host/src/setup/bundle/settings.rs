@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::PackError;
 use crate::catalog::Report;
 use crate::setup::grants::{EditError, Grant, needs};
-use crate::tool::{Need, NeedKind, Object};
+use crate::tool::{Need, NeedKind, Object, legal_name};
 
 #[derive(Debug, Default)]
 pub struct UserSettings {
@@ -94,7 +94,7 @@ impl UserSettings {
 
     /// Adds a setting and gives its placeholder. Its key depends on little, since an upgrade keeps answers by key.
     fn field(&mut self, name: &str, mut field: Value, description: &str) -> String {
-        let plain = crate::tool::legal_name(name).to_lowercase().replace('-', "_");
+        let plain = legal_name(name).to_lowercase().replace('-', "_");
         let mut keys = [plain.clone()].into_iter().chain((2..).map(|number| format!("{plain}_{number}")));
         let key = keys.find(|key| !self.fields.contains_key(key)).expect("there are only so many fields");
         field["description"] = json!(description);

@@ -3,6 +3,7 @@
 use super::{EditError, check_variable};
 use crate::config::{Folder, Secrets};
 use crate::setup::user_file::{self, FileError, cannot};
+use crate::tool::text::without_bom;
 
 /// Room for a certificate chain. More is probably the wrong file.
 pub const MAX_BYTES: usize = 64 * 1024;
@@ -29,7 +30,7 @@ pub fn load(folder: &Folder) -> Result<Secrets, FileError> {
 pub fn set(folder: &Folder, component: &str, key: &str, input: &[u8]) -> Result<(), SecretError> {
     check_variable(key)?;
     let text = str::from_utf8(input).ok().filter(|text| text.len() <= MAX_BYTES && !text.contains('\0'));
-    let text = crate::tool::text::without_bom(text.ok_or_else(|| SecretError::NotText(key.to_owned()))?);
+    let text = without_bom(text.ok_or_else(|| SecretError::NotText(key.to_owned()))?);
     let value = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
     if value.is_empty() {
         return Err(SecretError::Empty(key.to_owned()));
