@@ -66,6 +66,8 @@ pub struct Folder {
     /// The file given by `--config`.
     pub explicit_config: Option<PathBuf>,
     pub home: Home,
+    /// `server.sealing_key_file`, once the configuration has been read.
+    pub(super) sealing_key_file: Option<PathBuf>,
     key: String,
 }
 
@@ -88,7 +90,14 @@ impl Folder {
                 format!("{name}-{}", hex::encode(&digest[..8]))
             }
         };
-        Ok(Self { dir, profile, explicit_config: config.map(absolute).transpose()?, home: Home::locate()?, key })
+        Ok(Self {
+            dir,
+            profile,
+            explicit_config: config.map(absolute).transpose()?,
+            home: Home::locate()?,
+            sealing_key_file: None,
+            key,
+        })
     }
 
     /// Names this folder or profile among all of the user's.

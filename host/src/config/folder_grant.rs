@@ -74,6 +74,7 @@ impl FolderGrant {
             ("the host's secrets and stores", folder.home.data.clone(), "read or change"),
             ("the host's cache", folder.home.cache.clone(), "read or change"),
         ];
+        protected.extend(folder.sealing_key_file.clone().map(|key| ("the sealing key", key, "read or change")));
         if cfg!(target_os = "linux") {
             protected.push(("the host's memory and environment", "/proc".into(), "read or change"));
         }

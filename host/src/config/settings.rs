@@ -98,6 +98,9 @@ impl Policy {
     }
 
     fn resolve(&mut self, folder: &Folder, mut pins: Pins) {
+        let key = self.config.server.sealing_key_file.as_deref().map(expand_home);
+        let folder = &mut folder.clone();
+        folder.sealing_key_file = key.and_then(|key| std::path::absolute(key).ok());
         let limits = Limits::default().with(&self.config.limits).with(&self.overrides.limits);
         self.unlisted = Settings { limits, ..Settings::default() };
         let tables = [&self.config.components, &self.overrides.components];
