@@ -54,13 +54,22 @@ pub struct Http {
     pub connections: NonZeroU32,
     /// How long calls and tasks may go on after a signal to stop.
     pub drain: Span,
+    /// Whether to count calls and serve `/metrics`.
+    pub metrics: bool,
 }
 
 impl Default for Http {
     fn default() -> Self {
         // A little over the default limit on a call.
         let drain = Span(Duration::from_secs(32));
-        Self { hosts: Vec::new(), origins: Vec::new(), sessions: count(1024), connections: count(2048), drain }
+        Self {
+            hosts: Vec::new(),
+            origins: Vec::new(),
+            sessions: count(1024),
+            connections: count(2048),
+            drain,
+            metrics: true,
+        }
     }
 }
 

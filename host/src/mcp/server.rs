@@ -71,11 +71,6 @@ impl Intake {
         let count = bytes.div_ceil(TICKET_BYTES).max(requests).clamp(1, self.total);
         self.tickets.clone().acquire_many_owned(count as u32).await.expect("it is never closed")
     }
-
-    /// For a request whose size was not known in advance.
-    pub fn shrink(&self, ticket: &mut OwnedSemaphorePermit, bytes: usize) {
-        drop(ticket.split(ticket.num_permits().saturating_sub(bytes.div_ceil(TICKET_BYTES).max(1))));
-    }
 }
 
 impl Server {

@@ -52,6 +52,20 @@ fn under_oauth_metrics_need_their_scope() {
 }
 
 #[test]
+fn metrics_can_be_turned_off() {
+    let server = serve(&Setup::empty().config("http.metrics = false").flags(["--no-auth"]));
+    assert_eq!(["/metrics", "/healthz"].map(|path| get(&server, path, "").status()), [404, 200]);
+}
+
+#[test]
+fn no_grant_reaches_the_sealing_key() {
+    let config = "server.sealing_key_file = '{files}/key'\n[components.jobs]\nread = ['{files}']";
+    let setup = TestHost::with(["jobs"]).config(config);
+    setup.put(setup.files().join("key"), "k".repeat(64));
+    assert_mentions(setup.run(["list", "--json"]).stdout.as_str(), ["not in force", "sealing key"]);
+}
+
+#[test]
 fn a_ready_server_has_loaded_its_folder() {
     let server = serve(&TestHost::with(["jobs"]).cold_cache().flags(["--no-auth"]));
     eventually("it is ready", || get(&server, "/readyz", "").status() == 200);
@@ -61,9 +75,9 @@ fn a_ready_server_has_loaded_its_folder() {
 #[test]
 fn sigterm_lets_a_running_call_finish() {
     let host = TestHost::with(["jobs"]).revision(MODERN).transport(Transport::Http).start();
-    let call = host.begin_call("nap", json!({ "milliseconds": 1500 }));
-    let token = host.setup.http_token().unwrap();
-    eventually("it runs", || sample(&get(&host.server, "/metrics", &token).text(), "calls_running", &[]) == Some(1.0));
+    let params = json!({ "name": "nap", "arguments": { "milliseconds": 1500 }, "_meta": { "progressToken": 1 } });
+    let call = host.begin("tools/call", params);
+    host.incoming("notifications/progress");
     host.server.signal(Signal::TERM);
     assert_eq!(host.finish_call(call).text(), "rested");
     assert!(host.server.exit_status().success());

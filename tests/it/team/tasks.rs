@@ -14,19 +14,18 @@ fn failure(client: &Client, task: &Value) -> String {
 
 #[test]
 fn a_task_has_the_task_limits_and_a_direct_call_of_the_same_tool_does_not() {
-    let host = host("[limits]\ntimeout = '500ms'\nfuel = 10_000_000\ntask_fuel = 1_000_000_000");
-    let direct = |tool: &str, arguments: &Value| {
-        let meta = json!({ "io.modelcontextprotocol/clientCapabilities": {} });
-        ToolResult(host.result("tools/call", json!({ "name": tool, "arguments": arguments, "_meta": meta })))
-    };
-    for (tool, arguments, limit) in [
-        ("nap", json!({ "milliseconds": 1000 }), "limits.timeout"),
-        ("burn", json!({ "turns": 2_000_000 }), "limits.fuel"),
+    let undeclared = json!({ "io.modelcontextprotocol/clientCapabilities": {} });
+    for (limit, value, tool, arguments) in [
+        ("limits.timeout", "'500ms'", "nap", json!({ "milliseconds": 2000 })),
+        ("limits.fuel", "10_000_000", "burn", json!({ "turns": 2_000_000 })),
     ] {
+        let host = host(&format!("{limit} = {value}"));
         let task = start_task(&host, tool, arguments.clone());
-        direct(tool, &arguments).assert_error_mentions([limit]);
+        let direct = host.result("tools/call", json!({ "name": tool, "arguments": arguments, "_meta": undeclared }));
+        ToolResult(direct).assert_error_mentions([limit]);
         ToolResult(await_task(&host, &task, "completed")["result"].take()).success();
     }
+    let host = host("limits.task_fuel = 100_000_000");
     let endless = start_task(&host, "burn", json!({ "turns": 1_u64 << 50 }));
     assert_mentions(&failure(&host, &endless), ["burn", "limits.task_fuel"]);
 }

@@ -7,6 +7,7 @@ use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use http_body_util::BodyExt;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -21,6 +22,8 @@ use crate::mcp::session::{Peer, Session};
 use crate::tool::Caller;
 
 const SESSION: &str = "mcp-session-id";
+/// What every connection may hold without asking for room.
+const SMALL_BODY: usize = 64 << 10;
 
 pub async fn handle(State(app): State<Arc<App>>, request: Request) -> Result<Response, Refusal> {
     let (head, body) = request.into_parts();
@@ -107,19 +110,35 @@ async fn read(app: &App, headers: &HeaderMap, body: Body) -> Result<(Incoming, O
     if !media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case("application/json")) {
         return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: application/json`."));
     }
+    let late = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time.");
+    let (bytes, _room) = tokio::time::timeout(READ_TIME, receive(app, body)).await.map_err(late)??;
+    let ticket = app.intake.ticket(bytes.len(), 1).await;
+    Ok((Incoming::parse(&bytes), ticket))
+}
+
+/// A body waits for room only once it has proved large, and only behind other large ones. So an upload that stalls
+/// never holds up an ordinary request.
+async fn receive(app: &App, mut body: Body) -> Result<(Vec<u8>, Option<OwnedSemaphorePermit>), Refusal> {
     let limit = app.server.request_limit;
     let too_large = || Refusal::of(StatusCode::PAYLOAD_TOO_LARGE, None, &RpcError::too_long(limit));
     let announced = body.size_hint().exact().unwrap_or(limit.0 as u64);
     if announced > limit.0 as u64 {
         return Err(too_large());
     }
-    let mut ticket = app.intake.ticket(announced as usize, 1).await;
-    let bytes = tokio::time::timeout(READ_TIME, axum::body::to_bytes(body, limit.0)).await;
-    let bytes = bytes
-        .map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time."))?
-        .map_err(|_| too_large())?;
-    app.intake.shrink(&mut ticket, bytes.len());
-    Ok((Incoming::parse(&bytes), ticket))
+    let (mut bytes, mut room) = (Vec::new(), None);
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "The body was cut off; send it again."))?;
+        let data = frame.into_data().unwrap_or_default();
+        let length = bytes.len() + data.len();
+        if length > limit.0 {
+            return Err(too_large());
+        }
+        if length > SMALL_BODY && room.is_none() {
+            room = Some(app.uploads.ticket(announced as usize, 1).await);
+        }
+        bytes.extend_from_slice(&data);
+    }
+    Ok((bytes, room))
 }
 
 /// One JSON message if the answer is the first thing to send, and otherwise a stream that ends with it.

@@ -34,12 +34,16 @@ use sessions::Sessions;
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8931";
 /// For a request's headers, and again for its body. It also ends an idle connection.
 const READ_TIME: Duration = Duration::from_secs(75);
+/// 128 MiB: eight requests of the largest default size.
+const UPLOAD_TICKETS: usize = 2048;
 
 struct App {
     server: Arc<Server>,
     guard: Guard,
     sessions: Sessions,
     intake: Intake,
+    /// For large bodies that are still arriving.
+    uploads: Intake,
 }
 
 pub async fn serve(
@@ -50,22 +54,28 @@ pub async fn serve(
 ) -> io::Result<()> {
     let address: SocketAddr = listener.local_addr()?;
     let mut stop_signal = std::pin::pin!(streams::stop_signal()?);
-    server.dispatcher.metrics();
     let app = Arc::new(App {
         server: server.clone(),
         guard: Guard::new(address, &config.http, authentication),
         sessions: Sessions::new(config.http.sessions.get() as usize),
         // More than can run or queue, so that the excess is refused by dispatch, with its reason.
         intake: Intake::new(2 * (config.server.queue.get() as usize + config.server.calls.get() as usize).max(1024)),
+        uploads: Intake::new(UPLOAD_TICKETS),
     });
-    let routes = Router::new()
+    let mut routes = Router::new()
         .route("/mcp", any(endpoint::handle))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(operations::ready))
-        .route("/metrics", get(operations::metrics))
         .route(oauth::METADATA_PATH, get(operations::resource_metadata))
-        .route(&format!("{}/{{*resource}}", oauth::METADATA_PATH), get(operations::resource_metadata))
-        .with_state(app);
+        .route(&format!("{}/{{*resource}}", oauth::METADATA_PATH), get(operations::resource_metadata));
+    if config.http.metrics {
+        server.dispatcher.metrics();
+        routes = routes.route("/metrics", get(operations::metrics));
+    }
+    let routes = routes.with_state(app);
+    if config.store.is_some() && config.server.sealing_key_file.is_none() {
+        tracing::warn!("replicas that share `store` also need the same `server.sealing_key_file`, which is not set");
+    }
     let room = Arc::new(Semaphore::new(config.http.connections.get() as usize));
     let connections = GracefulShutdown::new();
     tracing::info!("listening on http://{address}/mcp");
