@@ -49,22 +49,27 @@ fn memory_threads_and_descriptors_level_off() {
     let host = TestHost::spawn_command(&setup, command);
     host.assert_healthy();
 
-    println!("{:>9} {:>12} {:>8} {:>12}", "calls", "resident KiB", "threads", "descriptors");
-    let tenths = (0..10).map(|tenth| {
-        let mut highest = [0; 3];
-        for number in tenth * ROUNDS / 10..(tenth + 1) * ROUNDS / 10 {
+    println!("{:>9} {:>18} {:>10} {:>12}", "calls", "resident KiB", "threads", "descriptors");
+    let mut floors = Vec::new();
+    for tenth in 1..=10 {
+        let (mut lowest, mut highest) = ([u64::MAX; 3], [0; 3]);
+        for number in (tenth - 1) * ROUNDS / 10..tenth * ROUNDS / 10 {
             round(&host, &mock, number);
             let now = [host.server.gauge("VmRSS"), host.server.gauge("Threads"), host.server.descriptors()];
+            lowest = std::array::from_fn(|gauge| lowest[gauge].min(now[gauge]));
             highest = std::array::from_fn(|gauge| highest[gauge].max(now[gauge]));
         }
-        let calls = (tenth + 1) * ROUNDS / 10 * CALLS_A_ROUND;
-        println!("{calls:>9} {:>12} {:>8} {:>12}", highest[0], highest[1], highest[2]);
-        highest
-    });
-    let tenths: Vec<_> = tenths.collect();
-    for (gauge, (name, slack)) in [("resident KiB", 8192), ("threads", 4), ("descriptors", 4)].into_iter().enumerate() {
-        let early = tenths[..3].iter().map(|tenth| tenth[gauge]).max().unwrap();
-        let late = tenths[9][gauge];
+        let [resident, threads, descriptors] = [0, 1, 2].map(|gauge| format!("{}-{}", lowest[gauge], highest[gauge]));
+        println!("{:>9} {resident:>18} {threads:>10} {descriptors:>12}", tenth * ROUNDS / 10 * CALLS_A_ROUND);
+        floors.push(lowest);
+    }
+    // Pools swell and shrink with the machine's load, but a leak raises the floor. Each slack is less than a leak
+    // of 40 bytes a call, or of one thread or descriptor in 16 rounds, would add.
+    for (gauge, (name, slack)) in
+        [("resident KiB", 16_384), ("threads", 30), ("descriptors", 8)].into_iter().enumerate()
+    {
+        let early = floors[..5].iter().map(|floor| floor[gauge]).max().unwrap();
+        let late = floors[9][gauge];
         assert!(late <= early + slack, "{name} grew from {early} to {late}");
     }
 }
