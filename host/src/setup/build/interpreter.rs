@@ -11,7 +11,7 @@ use super::{BuildError, Language};
 use crate::config::{Config, Home, disk};
 use crate::sandbox::Sandbox;
 use crate::setup::embedded;
-use crate::setup::files::{lock, replace_file};
+use crate::setup::files::replace_file;
 
 pub struct Interpreter {
     /// As in `setup NAME`.
@@ -50,16 +50,16 @@ impl Interpreter {
 
     pub fn build(&self, home: &Home, script: Option<&Path>) -> Result<Vec<u8>, BuildError> {
         let mut command = self.runtime.command()?;
-        let toolchains = home.cache.join("toolchains");
-        disk::create_private_dir(&toolchains)?;
-        // Builds share the work folder.
-        let _turn = lock(&toolchains.join(format!("{}.lock", self.name)))?;
+        let work = home.cache.join("toolchains").join(self.name);
+        disk::create_private_dir(&work)?;
+        // The JavaScript toolchain cannot read through a symlink.
+        let work = dunce::canonicalize(work)?;
 
-        let scratch = tempfile::tempdir_in(&toolchains)?;
+        let scratch = tempfile::tempdir_in(&work)?;
         let output = scratch.path().join("tool.wasm");
         embedded::unpack(&self.sources(), scratch.path())?;
         command.arg(scratch.path().join(self.sdk).join(self.build_program));
-        command.arg("--work").arg(toolchains.join(self.name)).arg("--out").arg(&output);
+        command.arg("--work").arg(work).arg("--out").arg(&output);
         if let Some(script) = script {
             command.arg("--script").arg(script);
         }
