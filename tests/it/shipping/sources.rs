@@ -38,7 +38,8 @@ fn another_source_gets_a_name_only_once_nothing_is_left_to_inherit() {
 
 #[test]
 fn what_a_local_file_left_behind_is_not_inherited() {
-    let leave: [(&str, fn(&Setup) -> Finished); 3] = [
+    type Leave = fn(&Setup) -> Finished;
+    let leave: [(&str, Leave); 3] = [
         ("grants", |setup| setup.run(["grant", "notes", "--net", "example.com"])),
         ("secrets", |setup| run_with_input(&mut setup.command(["secret", "set", "notes", "TOKEN"]), "hush")),
         ("a store", |setup| setup.run(["call", "save_note", NOTE])),
