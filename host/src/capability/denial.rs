@@ -46,6 +46,8 @@ impl Denial {
             format!(" The user can allow it with: {}", folder.command("grant", &[component, flag, value]))
         };
         let remedy = match self {
+            // Even looking at a network path would make Windows sign in to a server that the guest chose.
+            Self::Path(path, access) if path.starts_with(r"\\") => grant(access.flag(), path),
             Self::Path(path, access) => {
                 let path = expand_home(Path::new(path));
                 let wanted = folder_to_grant(&path, *access);

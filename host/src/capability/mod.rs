@@ -192,5 +192,8 @@ pub fn link_components<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime::
 pub fn link_modules<T: HasCapabilities>(linker: &mut wasmtime::Linker<T>) -> wasmtime::Result<()> {
     wasmtime_wasi::p1::add_to_linker_async(linker, |data: &mut T| &mut data.capabilities().wasi)?;
     linker.allow_shadowing(true);
+    // wasmtime's own takes a status above 125 for a crash, but `exit(-1)` is ordinary in C.
+    let exit = |status: i32| -> wasmtime::Result<()> { Err(wasmtime_wasi::I32Exit(status).into()) };
+    linker.func_wrap("wasi_snapshot_preview1", "proc_exit", exit)?;
     files::guard_modules(linker)
 }

@@ -124,11 +124,7 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { command, folder, serve, .. }: Cli) -> anyhow::Result<ExitCode> {
     // One stream of requests is fastest on one thread.
-    let mut runtime = match serve.http {
-        Some(_) => tokio::runtime::Builder::new_multi_thread(),
-        None => tokio::runtime::Builder::new_current_thread(),
-    };
-    let runtime = runtime.enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = match (command, folder) {
         (Some(command), _) => runtime.block_on(command.run()),
         (None, Some(folder)) => runtime.block_on(serve::run(folder, serve)),

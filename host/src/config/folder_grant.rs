@@ -45,15 +45,17 @@ pub struct FolderGrant {
     pub path: PathBuf,
     pub resolved: PathBuf,
     pub access: Access,
+    /// Tells a folder from one that is later made in its place. Nothing while it is missing.
+    pub identity: Option<u64>,
 }
 
 impl FolderGrant {
     pub fn check(folder: &Folder, written: &Path, access: Access) -> Result<Self, GrantError> {
         let path = Self::absolute(written)?;
-        let grant = Self { resolved: resolved(&path), path, access };
+        let grant = Self { resolved: resolved(&path), path, access, identity: None };
         grant.refuse_protected(folder)?;
         match std::fs::metadata(&grant.resolved) {
-            Ok(metadata) if metadata.is_dir() => Ok(grant),
+            Ok(metadata) if metadata.is_dir() => Ok(Self { identity: Some(identity(&metadata)), ..grant }),
             Ok(_) => Err(GrantError::NotAFolder(grant.path)),
             Err(_) => Err(GrantError::Missing(grant.path)),
         }
@@ -92,6 +94,17 @@ impl FolderGrant {
         }
         Ok(())
     }
+}
+
+#[cfg(unix)]
+fn identity(folder: &std::fs::Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(folder)
+}
+
+/// Windows cannot remove a folder while an instance has it open.
+#[cfg(not(unix))]
+fn identity(_: &std::fs::Metadata) -> u64 {
+    0
 }
 
 /// Where each granted path led when it was first seen, so that a link put there later grants nothing.

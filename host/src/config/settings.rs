@@ -50,16 +50,20 @@ impl Settings {
 
     /// Whether an instance made under `earlier` has all that it would get now, and no more.
     pub fn has_grants_of(&self, earlier: &Self) -> bool {
-        (&self.folders, &self.net, &self.env, self.instance)
-            == (&earlier.folders, &earlier.net, &earlier.env, earlier.instance)
-            && earlier.refused.iter().all(|refusal| self.refused.contains(refusal))
+        // A folder that goes missing changes nothing. One that appears must be opened anew.
+        let is_same = |(now, then): (&FolderGrant, &FolderGrant)| {
+            FolderGrant { identity: now.identity.or(then.identity), ..now.clone() } == *then
+        };
+        (self.folders.len(), &self.net, &self.env, self.instance)
+            == (earlier.folders.len(), &earlier.net, &earlier.env, earlier.instance)
+            && self.folders.iter().zip(&earlier.folders).all(is_same)
     }
 
     /// Whether a guest that runs under `earlier` has nothing that these settings deny.
     pub fn grants_all_of(&self, earlier: &Self) -> bool {
         let has_folder = |old: &FolderGrant| {
             let suffices = |new: &FolderGrant| new.access == Access::Write || old.access == Access::Read;
-            self.folders.iter().any(|new| new.resolved == old.resolved && suffices(new))
+            self.folders.iter().any(|new| old.resolved.starts_with(&new.resolved) && suffices(new))
         };
         earlier.folders.iter().all(has_folder)
             && earlier.net.iter().all(|host| self.net.contains(host))
@@ -135,8 +139,17 @@ fn add_entry(settings: &mut Settings, entry: &ComponentConfig, folder: &Folder, 
                 Ok(grant) => settings.folders.push(grant),
                 Err(error) => {
                     // It stays granted, so that its absence disturbs no running call. Opening it will fail.
-                    if let GrantError::Missing(path) = &error {
-                        settings.folders.push(FolderGrant { resolved: resolved(path), path: path.clone(), access });
+                    if let GrantError::Missing(path) = &error
+                        && !settings.folders.iter().any(|wider| {
+                            path.starts_with(&wider.path) && (wider.access == Access::Write || access == Access::Read)
+                        })
+                    {
+                        settings.folders.push(FolderGrant {
+                            resolved: resolved(path),
+                            path: path.clone(),
+                            access,
+                            identity: None,
+                        });
                     }
                     settings.refused.push((expand_home(path), error.to_string()));
                 }

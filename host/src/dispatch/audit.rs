@@ -63,7 +63,7 @@ impl Drop for Audit<'_> {
             target: "audit",
             tool,
             component = &**component.name(),
-            digest = component.code.digest.as_str(),
+            digest = %component.code.digest,
             outcome = self.outcome,
             duration_us = self.started.elapsed().as_micros() as u64,
             fuel = self.usage.fuel,

@@ -25,8 +25,13 @@ pub async fn run(
     let mut audit = Audit::begin(&found, &target, context.caller.clone(), dispatcher.metrics.get());
     let allowance = Allowance::new(component.settings.limits, context.task_deadline.is_some());
     let deadline = context.task_deadline.unwrap_or(allowance.deadline);
-    let allowance =
-        Allowance { caller: context.caller.clone(), notices: context.notices.clone(), deadline, ..allowance };
+    let allowance = Allowance {
+        caller: context.caller.clone(),
+        notices: context.notices.clone(),
+        deadline,
+        is_in_burst: context.is_in_burst,
+        ..allowance
+    };
     let subject = || shortened(target.subject(), 200);
     let failed = |message: String| match &*target {
         Target::Tool { .. } => {
@@ -47,7 +52,8 @@ pub async fn run(
         Ok(admitted) => admitted,
         Err(refusal) => {
             (audit.outcome, audit.limit) = ("busy", Some(refusal.limit()));
-            return failed(format!("`{}` {refusal}.", subject())).map(Reply::Done);
+            let message = format!("`{}` {refusal}.", subject());
+            return Ok(Reply::Done(Done { fault: Some(message.clone()), ..failed(message)? }));
         }
     };
     let invocation = match &found.item {
@@ -105,7 +111,8 @@ pub async fn run(
         }
         Err(fault) => {
             (audit.outcome, audit.limit) = (fault.label(), fault.limit());
-            let message = explain(format!("`{}` {}", subject(), fault.with_cause(&printed)));
+            let cause = component.runner.grants.redactor.redact(fault.with_cause(&printed));
+            let message = explain(format!("`{}` {}", subject(), shortened(&cause, 8000)));
             Done { fault: Some(message.clone()), ..failed(message)? }
         }
     };

@@ -14,7 +14,7 @@ use crate::config::Size;
 use crate::loader::Tool;
 use crate::tool::text::shortened;
 use crate::tool::{Body, Content, Contents, Extra, InputRequired, Message, Output, Returned, Revision};
-use crate::tool::{mark_uncacheable, stamp_result};
+use crate::tool::{mark_uncacheable, stamp_result, stamp_text};
 
 const MAX_COMPLETIONS: usize = 100;
 /// About what a millisecond of encoding covers.
@@ -72,6 +72,9 @@ pub fn error_result(message: String, revision: Revision) -> String {
 
 impl Encoder {
     pub fn encode(self, returned: Returned) -> Result<Encoded, Rejected> {
+        if let Some(json) = self.only_text(&returned) {
+            return Ok(Encoded::Result(json));
+        }
         let (text_bytes, other_bytes) = returned.output.bytes();
         let Extra { structured_content, description, meta, input_requests, request_state } =
             self.extra(returned.extra)?;
@@ -117,6 +120,24 @@ impl Encoder {
             return Ok(Encoded::Result(result.to_string()));
         }
         Err(Rejected::TooLarge(self.limit))
+    }
+
+    /// The commonest result needs no checks, and is written without building a tree.
+    fn only_text(&self, returned: &Returned) -> Option<String> {
+        let Returned { output: Output::Tool { content, is_error: false }, extra: None } = returned else { return None };
+        let ([Content::Text(text)], None, None) = (&content[..], &self.note, &self.tool.as_ref()?.output) else {
+            return None;
+        };
+        if text.len() > self.limit.0 {
+            return None;
+        }
+        let mut json = Vec::with_capacity(text.len() + text.len() / 16 + 256);
+        json.extend(br#"{"content":[{"type":"text","text":"#);
+        serde_json::to_writer(&mut json, text).ok()?;
+        json.extend(br#"}],"isError":false"#);
+        json.extend(stamp_text(self.revision).as_bytes());
+        json.push(b'}');
+        String::from_utf8(json).ok().filter(|json| json.len() <= self.limit.0)
     }
 
     fn extra(&self, json: Option<String>) -> Result<Extra, Rejected> {

@@ -62,7 +62,8 @@ fn find(catalog: &Catalog, target: &Target, caller: Option<&Caller>) -> Result<F
         Target::Resource { uri } => {
             let matched = catalog.resources.find(uri).map_err(|reason| {
                 tracing::warn!(uri = &*shortened(uri, 200), reason, "a resource is not served");
-                no_resource(uri, &reason)
+                // The reason names components that this caller may not be meant to know of.
+                no_resource(uri, if caller.is_some() { "the server's log says why" } else { &reason })
             })?;
             let matched = matched.filter(|matched| matched.served.component.is_visible_to(caller));
             let matched = matched.ok_or_else(|| no_resource(uri, "list the resources and their templates"))?;
@@ -91,7 +92,9 @@ pub fn no_resource(uri: &str, advice: &str) -> CallError {
 
 fn unknown_tool(catalog: &Catalog, name: &str, caller: Option<&Caller>) -> CallError {
     let advice = match catalog.similar_tools(name, caller) {
-        _ if catalog.progress < Progress::Scanned => "some components are still compiling, so try again soon.".to_owned(),
+        _ if catalog.progress < Progress::Scanned => {
+            "some components are still compiling, so try again soon.".to_owned()
+        }
         similar if similar.is_empty() => "list the tools again.".to_owned(),
         similar => format!("did you mean `{}`?", similar.join("` or `")),
     };

@@ -17,7 +17,7 @@ pub use admission::Slot;
 use crate::capability::Printed;
 use crate::config::Server;
 use crate::reload::Catalogs;
-use crate::sandbox::{Usage, off_io_thread};
+use crate::sandbox::{Usage, off_io_thread, on_any_thread};
 use crate::tool::{Caller, InputRequired, NoticeSink, Object, Revision};
 use admission::Admission;
 
@@ -50,6 +50,8 @@ pub struct Context {
     pub can_ask: Vec<&'static str>,
     pub answers: Answers,
     pub notices: Option<NoticeSink>,
+    /// More requests are waiting behind this one, so throughput matters more than its own latency.
+    pub is_in_burst: bool,
     /// Runs the call under the limits for tasks. All the rounds of a task share this deadline.
     pub task_deadline: Option<tokio::time::Instant>,
 }
@@ -62,6 +64,7 @@ impl Context {
             can_ask: Vec::new(),
             answers: Answers::default(),
             notices: None,
+            is_in_burst: false,
             task_deadline: None,
         }
     }
@@ -126,6 +129,9 @@ impl Dispatcher {
     /// Dropping the future stops the guest.
     pub async fn call(self: &Arc<Self>, target: Arc<Target>, context: Context) -> Result<Reply, CallError> {
         let found = self.look_up(&target, context.caller.as_deref()).await?;
-        off_io_thread(call::run(self.clone(), found, target, context)).await
+        // A kept instance takes its calls in the order that they came.
+        let may_move = context.is_in_burst && !found.component.runner.is_kept();
+        let work = Box::pin(call::run(self.clone(), found, target, context));
+        if may_move { on_any_thread(work).await } else { off_io_thread(work).await }
     }
 }

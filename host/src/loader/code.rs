@@ -67,7 +67,10 @@ impl Loader {
             name: source.name.as_str().into(),
             identity: format!("{}/{digest}/{descriptions}", source.file),
             descriptions: toml::from_str(&descriptions).map_err(|error| {
-                LoadError::Descriptions(source.descriptions.as_ref().unwrap_or(&source.path).clone(), error.to_string())
+                // No line is quoted: the file may be a link to something private.
+                let line = error.span().map_or(0, |span| descriptions[..span.start].matches('\n').count()) + 1;
+                let file = source.descriptions.as_ref().unwrap_or(&source.path).clone();
+                LoadError::Descriptions(file, format!("line {line}: {}", error.message()))
             })?,
             digest,
             program,

@@ -103,6 +103,10 @@ impl Loader {
         })
     }
 
+    pub fn warm_up(&self) {
+        self.sandbox.warm_up();
+    }
+
     pub async fn load_file(&self, path: &Path, settings: &Settings) -> Result<Arc<Component>, LoadError> {
         let source = Source::at(path.to_owned()).ok_or(LoadError::UnknownKind)?;
         self.describe(self.read(&source).await?, settings).await

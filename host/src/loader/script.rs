@@ -26,6 +26,13 @@ pub(super) struct Interpreter {
 
 impl Loader {
     pub(super) async fn read_script(&self, source: &Source, language: Language) -> Result<Code, LoadError> {
+        // A syntax error quotes its line, so a link may lead to source code but not to just any file.
+        if source.is_symlink
+            && source.path.exists()
+            && Language::of(&resolved(&source.path).to_string_lossy()) != Some(language)
+        {
+            inside(&resolved(source.path.parent().unwrap_or(Path::new("."))), &source.path)?;
+        }
         let text = read_text(&source.path)?;
         // An editor empties a file before it writes it.
         if text.trim().is_empty() {
@@ -90,7 +97,7 @@ fn inside(dir: &Path, path: &Path) -> Result<PathBuf, LoadError> {
 }
 
 fn library_grant(dir: &Path, path: PathBuf) -> Result<FolderGrant, LoadError> {
-    Ok(FolderGrant { resolved: inside(dir, &path)?, path, access: Access::Read })
+    Ok(FolderGrant { resolved: inside(dir, &path)?, path, access: Access::Read, identity: None })
 }
 
 /// The helpers that the script names, directly or through another. Editing any other leaves the script's state alone.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::envelope::{Capabilities, Envelope};
-use super::message::{Params, RpcError, notification, optional, wrong_member};
+use super::message::{Params, RpcError, notification, optional, required, wrong_member};
 use super::server::{Server, Success};
 use super::session::Peer;
 use crate::config::disk;
@@ -135,9 +135,10 @@ async fn ask_one(mut request: Value, peer: &Peer) -> Result<Value, String> {
     let outcome = answer.await.expect("the registration holds the sender");
     withdrawal.1 = None;
     let result = outcome.map_err(|error| format!("the client refused: {}", shortened(error.get(), 500)))?;
-    serde_json::from_str::<Object>(result.get())
+    let answer = required::<Object>(&Some(result), "result", "an object");
+    answer
         .map(Value::Object)
-        .map_err(|_| "the client's answer is not an object".into())
+        .map_err(|error| format!("the client's answer is not valid: {}", error.message.trim_end_matches('.')))
 }
 
 pub fn input_responses(params: &Params) -> Result<Option<Object>, RpcError> {

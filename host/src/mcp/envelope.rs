@@ -17,7 +17,7 @@ use crate::tool::{LogLevel, Notice, NoticeSink, Revision};
 #[serde(default)]
 pub struct Capabilities {
     elicitation: Option<Elicitation>,
-    sampling: Option<IgnoredAny>,
+    sampling: Option<Sampling>,
     roots: Option<IgnoredAny>,
     extensions: Option<Extensions>,
 }
@@ -26,6 +26,11 @@ pub struct Capabilities {
 struct Elicitation {
     form: Option<IgnoredAny>,
     url: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+struct Sampling {
+    tools: Option<IgnoredAny>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -49,6 +54,9 @@ impl Capabilities {
         match (capability, self.elicitation) {
             ("elicitation", modes) if request["params"]["mode"] == "url" => {
                 modes.and_then(|modes| modes.url).is_none().then(|| json!({ "url": {} }))
+            }
+            ("sampling", _) if ["tools", "toolChoice"].iter().any(|key| !request["params"][key].is_null()) => {
+                self.sampling.and_then(|sampling| sampling.tools).is_none().then(|| json!({ "tools": {} }))
             }
             // No modes at all means forms.
             ("elicitation", Some(Elicitation { form: None, url: Some(_) })) => Some(json!({ "form": {} })),
@@ -131,6 +139,7 @@ impl Envelope {
         let is_heard = self.log_level.is_some() || self.progress_token.is_some();
         Context {
             caller: peer.caller.clone(),
+            is_in_burst: peer.is_in_burst,
             can_ask: self.capabilities.can_ask(),
             notices: is_heard.then(|| self.notice_sink(peer, cancelled.clone())),
             ..Context::new(self.revision)

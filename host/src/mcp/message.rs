@@ -102,12 +102,20 @@ pub struct Params {
     pub context: Option<Raw>,
 }
 
+/// A tree of small values takes a hundred times its text. Commas bound their number without a parse.
+pub fn has_too_many_values(json: &str) -> bool {
+    memchr::memchr_iter(b',', json.as_bytes()).nth(100_000).is_some()
+}
+
 /// A member of `params`, or an error that names it and says what it should be.
 pub fn optional<'a, T: Deserialize<'a>>(
     raw: &'a Option<Raw>,
     name: &str,
     expected: &str,
 ) -> Result<Option<T>, RpcError> {
+    if raw.as_ref().is_some_and(|raw| has_too_many_values(raw.get())) {
+        return Err(wrong_member(name, "smaller: it may hold 100,000 commas at most"));
+    }
     raw.as_ref().map(|raw| serde_json::from_str(raw.get())).transpose().map_err(|_| wrong_member(name, expected))
 }
 
@@ -211,6 +219,16 @@ impl Incoming {
                 Self::rejected(None, RpcError::INVALID_REQUEST, format!("A batch must hold 1 to {MAX_BATCH} messages."))
             }
             Err(error) => Self::not_json(&error),
+        }
+    }
+
+    /// How many of its messages ask for work. Those that cancel or answer only end some.
+    pub fn requests(&self) -> usize {
+        match self {
+            Self::Request(request) => usize::from(request.method != "tasks/cancel"),
+            Self::Rejected { .. } => 1,
+            Self::Batch(batch) => batch.iter().map(Self::requests).sum(),
+            Self::Notification { .. } | Self::Response { .. } | Self::Blank => 0,
         }
     }
 

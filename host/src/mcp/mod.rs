@@ -16,6 +16,7 @@ mod outbox;
 mod sealer;
 mod server;
 mod session;
+mod shares;
 pub mod stdio;
 mod streams;
 mod tasks;

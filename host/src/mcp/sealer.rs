@@ -8,7 +8,7 @@ use rmcp::model::{RequestStateCodec, SealOptions};
 use serde_json::{Value, json};
 
 use super::ask::PATIENCE;
-use super::message::RpcError;
+use super::message::{RpcError, has_too_many_values};
 use crate::config::{self, Folder, disk, expand_home};
 use crate::dispatch::Target;
 use crate::tool::Caller;
@@ -62,6 +62,7 @@ impl Sealer {
 /// A client may write the same arguments with its keys in another order.
 fn call_identity(target: &Target, caller: Option<&Caller>) -> String {
     let (kind, mut arguments) = match target {
+        Target::Tool { arguments, .. } if has_too_many_values(arguments) => ("tool", arguments.as_str().into()),
         Target::Tool { arguments, .. } => {
             ("tool", serde_json::from_str(arguments).unwrap_or_else(|_| arguments.as_str().into()))
         }

@@ -2,6 +2,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::FutureExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -10,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::message::{self, Id, Incoming, Request, RpcError};
 use super::sealer::Sealer;
 use super::session::Peer;
+use super::shares::Shares;
 use super::tasks::Tasks;
 use crate::config::{Config, Size};
 use crate::dispatch::{Dispatcher, Slot};
@@ -18,6 +20,8 @@ use crate::dispatch::{Dispatcher, Slot};
 const TICKET_BYTES: usize = 64 << 10;
 /// For requests that wait on a person or listen for changes.
 const PATIENT_TICKETS: usize = 4096;
+
+const MAX_BATCH_REPLY: Size = Size::mib(16);
 
 pub struct Server {
     pub dispatcher: Arc<Dispatcher>,
@@ -29,7 +33,7 @@ pub struct Server {
     pub(super) is_compact: bool,
     pub(super) sealer: Sealer,
     pub(super) tasks: Arc<Tasks>,
-    patient: Arc<Semaphore>,
+    patient: Shares,
 }
 
 /// A result's JSON text, and the call slot that stays taken until the result is on its way.
@@ -84,7 +88,7 @@ impl Server {
             draining: CancellationToken::new(),
             stopped,
             is_compact,
-            patient: Arc::new(Semaphore::new(PATIENT_TICKETS)),
+            patient: Shares::new(PATIENT_TICKETS, PATIENT_TICKETS / 8),
         }))
     }
 
@@ -106,7 +110,17 @@ impl Server {
             return Some(Response::failure(None, &error));
         }
         // Each gives up its slot at once, or a batch larger than the slots would wait for itself.
-        let answers = batch.into_iter().map(|one| self.answer_one(one, peer).map(|response| Some(response?.json)));
+        let bytes = &AtomicUsize::new(0);
+        let answers = batch.into_iter().map(|one| async move {
+            let id = if let Incoming::Request(request) = &one { Some(request.id.clone()) } else { None };
+            let json = self.answer_one(one, peer).await?.json;
+            if bytes.fetch_add(json.len(), Ordering::Relaxed) < MAX_BATCH_REPLY.0 {
+                return Some(json);
+            }
+            let message =
+                format!("This request ran, but a batch's results may be {MAX_BATCH_REPLY} in all; send it by itself.");
+            Some(message::failure(id.as_ref(), &RpcError::new(RpcError::INTERNAL, message)))
+        });
         let answers: Vec<_> = futures_util::future::join_all(answers).await.into_iter().flatten().collect();
         (!answers.is_empty()).then(|| Response {
             json: format!("[{}]", answers.join(",")),
@@ -155,10 +169,12 @@ impl Server {
 
     /// Moves a request that may wait for a long time out of the intake, where it would keep others, and the very
     /// answer that it waits for, from being read.
-    pub(super) fn become_patient(&self, peer: &Peer) -> Result<OwnedSemaphorePermit, RpcError> {
+    pub(super) fn become_patient(&self, peer: &Peer) -> Result<Vec<OwnedSemaphorePermit>, RpcError> {
         let count = peer.ticket.lock().take().map_or(1, |ticket| ticket.num_permits());
         let busy =
             |_| RpcError::new(RpcError::INTERNAL, "Too many requests are waiting for input or for changes; end some.");
-        self.patient.clone().try_acquire_many_owned(count as u32).map_err(busy)
+        let share = peer.caller.as_ref().map(|caller| self.patient.share(&caller.id));
+        let pools = share.into_iter().chain([self.patient.all.clone()]);
+        pools.map(|pool| pool.try_acquire_many_owned(count as u32).map_err(busy)).collect()
     }
 }

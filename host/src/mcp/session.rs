@@ -104,6 +104,7 @@ pub struct Peer {
     pub session: Arc<Session>,
     pub outbox: Outbox,
     pub caller: Option<Arc<Caller>>,
+    pub is_in_burst: bool,
     /// The message's share of the memory that requests may hold.
     pub ticket: Mutex<Option<OwnedSemaphorePermit>>,
 }

@@ -2,6 +2,8 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
@@ -21,8 +23,12 @@ use super::streams::{self, Input, Output};
 /// After EOF or a signal, requests go on for as long as one finishes this often.
 const GRACE: Duration = Duration::from_secs(2);
 const LAST_WRITE: Duration = Duration::from_secs(1);
+/// After EOF, how long stdout may accept nothing.
+const STALL: Duration = Duration::from_secs(5);
 /// In a burst of requests, replies are gathered for this long, and then written together.
-const BURST: Duration = Duration::from_micros(500);
+const BURST: Duration = Duration::from_micros(200);
+/// More than this many unread requests are a burst, which other cores may help with.
+const BURST_REQUESTS: usize = 4;
 const WRITE_BYTES: usize = 64 << 10;
 
 /// `queue` is how many requests may be in memory before reading pauses.
@@ -31,13 +37,14 @@ pub async fn serve(server: Arc<Server>, queue: usize) -> io::Result<()> {
     let stop_signal = streams::stop_signal()?;
     let (outbox, letters) = Outbox::open();
     let connection = Connection { server, session: Arc::default(), outbox, requests: TaskTracker::new() };
-    let mut writing = std::pin::pin!(write(letters, output));
+    let has_written = AtomicBool::new(false);
+    let mut writing = std::pin::pin!(write(letters, output, &has_written));
     let mut follower = Follower::new(&connection.server);
     let changes = tokio::spawn({
         let (session, outbox) = (connection.session.clone(), connection.outbox.clone());
         async move { follower.forward(&session.interests, None, &outbox, None).await }
     });
-    let server = connection.server.clone();
+    let (server, draining) = (connection.server.clone(), connection.server.draining.clone());
     // These two have tasks of their own, so that the busy task does not poll them for each message.
     tokio::spawn(async move {
         stop_signal.await;
@@ -60,7 +67,15 @@ pub async fn serve(server: Arc<Server>, queue: usize) -> io::Result<()> {
         _ = &mut writing => return Ok(()),
         _ = closed => return Ok(()),
     };
-    _ = timeout(LAST_WRITE, writing).await;
+    // A slow reader still gets every reply, unless a signal has asked for haste.
+    let patience = if draining.is_cancelled() { LAST_WRITE } else { STALL };
+    has_written.store(false, Relaxed);
+    while timeout(patience, &mut writing).await.is_err() {
+        if draining.is_cancelled() || !has_written.swap(false, Relaxed) {
+            tracing::warn!("stdout is not being read, so the last replies are lost");
+            break;
+        }
+    }
     result
 }
 
@@ -76,13 +91,14 @@ impl Connection {
         let mut frames = FramedRead::new(input, Lines::new(self.server.request_limit.0));
         let mut burst_started = Instant::now();
         loop {
-            let is_in_burst = !frames.read_buffer().is_empty();
+            let was_buffered = !frames.read_buffer().is_empty();
             let (incoming, bytes) = match frames.next().await.transpose()? {
                 Some(Frame::Line(line)) => (Incoming::parse(&line), line.len()),
                 Some(Frame::TooLong(id)) => (Incoming::too_long(id, self.server.request_limit), 0),
                 None => return Ok(()),
             };
-            if !is_in_burst {
+            let is_in_burst = memchr::memchr_iter(b'\n', frames.read_buffer()).nth(BURST_REQUESTS).is_some();
+            if !was_buffered {
                 burst_started = Instant::now();
             }
             // A cancellation or an answer makes room, so it never waits for any.
@@ -95,6 +111,7 @@ impl Connection {
                 session: self.session.clone(),
                 outbox: self.outbox.clone(),
                 caller: None,
+                is_in_burst,
                 ticket: ticket.into(),
             };
             let server = self.server.clone();
@@ -138,7 +155,7 @@ impl Connection {
 }
 
 /// Ends when every outbox is gone, or with an error when the client is.
-async fn write(mut letters: Letters, mut output: Output) -> io::Result<()> {
+async fn write(mut letters: Letters, mut output: Output, has_written: &AtomicBool) -> io::Result<()> {
     while let Some(mut first) = letters.recv().await {
         first.json.push('\n');
         while first.json.len() < WRITE_BYTES
@@ -146,7 +163,11 @@ async fn write(mut letters: Letters, mut output: Output) -> io::Result<()> {
         {
             first.json.extend([&next.json, "\n"]);
         }
-        output.write_all(first.json.as_bytes()).await?;
+        let mut unwritten = first.json.as_bytes();
+        while !unwritten.is_empty() {
+            output.write_buf(&mut unwritten).await?;
+            has_written.store(true, Relaxed);
+        }
         output.flush().await?;
     }
     Ok(())

@@ -15,7 +15,7 @@ use tokio::time::sleep_until;
 use super::files::{FileState, Job};
 use super::watcher::Watcher;
 use crate::catalog::{Catalog, Change, Progress};
-use crate::config::{Policy, Settings};
+use crate::config::{Config, Policy, Settings};
 use crate::loader::{Component, Language, LoadError, Loader, Source, list_sources};
 use crate::sandbox::Runner;
 
@@ -43,6 +43,7 @@ pub struct Reloader {
     jobs: JoinSet<Finished>,
     /// Every version that a call may still be running, with its grants.
     versions: Vec<(Weak<Runner>, Settings)>,
+    config_blank_since: Option<Instant>,
     problems: Vec<String>,
     changes: VecDeque<Change>,
     change_counts: HashMap<&'static str, u64>,
@@ -65,6 +66,7 @@ impl Reloader {
             changes,
             change_counts,
             progress,
+            config_blank_since: None,
             is_dirty: true,
         }
     }
@@ -73,12 +75,19 @@ impl Reloader {
         let overdue = Instant::now() + FIRST_LIST_WAIT;
         self.problems = self.look_at_folder(&HashSet::new()).into_iter().collect();
         self.files.values_mut().for_each(|file| file.is_awaited = file.load.is_some());
+        if !self.files.is_empty() {
+            self.loader.warm_up();
+        }
         let mut watcher = Watcher::default();
-        // Setting up watches competes with the first loads, so it waits until those are done or prove slow.
-        let mut next_look = Instant::now() + Duration::from_millis(20);
+        // Setting up watches competes with the first loads, so it waits a moment. Stamps catch what it misses.
+        let mut next_look = Instant::now() + Duration::from_millis(60);
         let mut is_watching = !should_watch;
         loop {
             self.publish();
+            // A catalog costs time in proportion to its tools, so many loads share one.
+            if self.jobs.len() > 8 {
+                tokio::time::sleep(Duration::from_millis(2)).await;
+            }
             let touched = tokio::select! {
                 Some(joined) = self.jobs.join_next_with_id() => {
                     let ready = std::iter::from_fn(|| self.jobs.try_join_next_with_id()).collect::<Vec<_>>();
@@ -96,13 +105,16 @@ impl Reloader {
             if !std::mem::replace(&mut is_watching, true) {
                 watcher = Watcher::start();
             }
+            let looked = Instant::now();
             self.look(&touched);
             let folder = &self.loader.services.folder;
             let links = self.files.values().flat_map(|file| &file.sources).filter(|source| source.is_symlink);
             let interpreters = Language::ALL.map(|language| folder.home.interpreter_file(language.name()));
             let others = [folder.config_file(), folder.secrets_file()].into_iter().chain(interpreters);
             let may_have_missed = watcher.follow(&folder.dir, others.chain(links.map(|source| source.path.clone())));
-            let removals = self.files.values().filter_map(|file| file.missing_since).map(|since| since + REMOVAL_GRACE);
+            let removals = self.files.values().filter_map(|file| file.missing_since);
+            let removals = removals.chain(self.config_blank_since.filter(|since| *since + REMOVAL_GRACE > looked));
+            let removals = removals.map(|since| since + REMOVAL_GRACE);
             next_look = removals
                 .fold(Instant::now() + if may_have_missed { Duration::ZERO } else { UNPROMPTED_LOOK }, Instant::min);
         }
@@ -115,6 +127,15 @@ impl Reloader {
 
     fn look_at_policy(&mut self) -> Option<String> {
         let mut policy = self.policy.borrow().clone();
+        // An editor empties or removes the file to save it. That must not revoke everything for a moment.
+        let is_blank =
+            std::fs::metadata(self.loader.services.folder.config_file()).map_or(true, |file| file.len() == 0);
+        let was_in_use = policy.config != Config::default();
+        self.config_blank_since =
+            (is_blank && was_in_use).then(|| self.config_blank_since.unwrap_or_else(Instant::now));
+        if self.config_blank_since.is_some_and(|since| since.elapsed() < REMOVAL_GRACE) {
+            return None;
+        }
         let refreshed = policy.refresh(&self.loader.services.folder);
         let earlier = self.policy.send_replace(policy.clone());
         if !policy.config.serves_like(&earlier.config) {

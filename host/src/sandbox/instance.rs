@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use tokio::time::Instant;
-use wasmtime::{Store, UpdateDeadline};
+use wasmtime::{CallHook, Store, UpdateDeadline};
 use wasmtime_wasi::{I32Exit, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtxView, WasiHttpView};
 
 use super::memory::Limiter;
 use super::plain::CommandLine;
 use super::program::Kind;
+use super::scheduler::Slice;
 use super::{Fault, Json, Outcome, Program, Sandbox};
 use crate::capability::{Capabilities, Grants, HasCapabilities, MAX_HANDLES};
 use crate::config::{Limits, Size, Span};
@@ -26,6 +27,7 @@ pub struct Allowance {
     pub limits: Limits,
     pub caller: Option<Arc<Caller>>,
     pub notices: Option<NoticeSink>,
+    pub is_in_burst: bool,
 }
 
 impl Allowance {
@@ -36,7 +38,7 @@ impl Allowance {
             false => (limits.fuel, "limits.fuel", limits.timeout, "limits.timeout"),
         };
         let deadline = Instant::now() + timeout.0;
-        Self { fuel, fuel_key, timeout, timeout_key, deadline, limits, caller: None, notices: None }
+        Self { fuel, fuel_key, timeout, timeout_key, deadline, limits, caller: None, notices: None, is_in_burst: false }
     }
 
     /// The most that a guest may hand over at once. It is above the output limit so that long text can be cut.
@@ -66,6 +68,7 @@ pub struct Usage {
 pub struct State {
     capabilities: Capabilities,
     limiter: Limiter,
+    slice: Slice,
 }
 
 impl HasCapabilities for State {
@@ -95,14 +98,23 @@ pub struct Instance {
 impl Instance {
     /// Runs nothing yet.
     pub fn new(sandbox: &Sandbox, grants: Arc<Grants>) -> Self {
-        let state = State { capabilities: Capabilities::new(grants), limiter: Limiter::new(sandbox.budget.clone()) };
+        let state = State {
+            capabilities: Capabilities::new(grants),
+            limiter: Limiter::new(sandbox.budget.clone()),
+            slice: sandbox.ticker.slice(),
+        };
         let mut store = Store::new(&sandbox.engine, state);
         store.limiter(|state| &mut state.limiter);
         // Filling handles takes time, so once a tick is often enough to count them.
         store.epoch_deadline_callback(|mut store| {
-            let State { capabilities, limiter } = store.data_mut();
+            let State { capabilities, limiter, slice } = store.data_mut();
+            slice.end();
             limiter.hold(capabilities.held_bytes())?;
             Ok(UpdateDeadline::Yield(1))
+        });
+        store.call_hook(|mut store, hook| match hook {
+            CallHook::CallingHost => Ok(store.data_mut().slice.note_host_call()?),
+            _ => Ok(()),
         });
         store.set_max_component_handles(MAX_HANDLES * 4);
         Self { store, component: None, is_described: false }
@@ -117,7 +129,8 @@ impl Instance {
         self.store.set_hostcall_fuel(allowance.transfer_limit().0);
         // The next tick may be due at once, so the first slice runs to the one after.
         self.store.set_epoch_deadline(2);
-        let State { capabilities, limiter } = self.store.data_mut();
+        let State { capabilities, limiter, slice } = self.store.data_mut();
+        slice.restart();
         limiter.limit = allowance.limits.memory;
         capabilities.begin_call(allowance.caller.clone(), allowance.notices.clone(), allowance.limits.store.0);
     }
@@ -199,7 +212,7 @@ impl Instance {
                 Ok(command.wasi_cli_run().call_run(store).await?.is_err().into())
             }
             Kind::Module(pre) => {
-                store.data_mut().capabilities.open_module_folders();
+                store.data_mut().capabilities.open_module_folders().await;
                 let module = pre.instantiate_async(&mut *store).await?;
                 module.get_typed_func::<(), ()>(&mut *store, "_start")?.call_async(store, ()).await.map(|()| 0)
             }

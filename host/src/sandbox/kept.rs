@@ -31,13 +31,26 @@ impl KeptInstances {
         Self { limit, seats: Mutex::default() }
     }
 
-    /// Counts `seat` as taken, and says whether there is room for it. Idle instances make room, oldest first, but
-    /// those with state do so only for a call.
+    /// Counts `seat` as taken, and says whether there is room for it.
     pub fn admit(&self, seat: &mut OwnedMutexGuard<Occupant>, memory_limit: usize, is_for_call: bool) -> bool {
         if seat.is_counted {
             return true;
         }
         let mut seats = self.seats.lock();
+        seat.is_counted = Self::make_room(&mut seats, self.limit - 1, memory_limit, is_for_call);
+        if seat.is_counted {
+            seats.push(Arc::downgrade(OwnedMutexGuard::mutex(seat)));
+        }
+        seat.is_counted
+    }
+
+    /// For after a call in which an instance grew.
+    pub fn trim(&self, memory_limit: usize) {
+        Self::make_room(&mut self.seats.lock(), self.limit, memory_limit, true);
+    }
+
+    /// Idle instances go, oldest first, but those with state only for the sake of a call.
+    fn make_room(seats: &mut Vec<Weak<Seat>>, limit: usize, memory_limit: usize, is_for_call: bool) -> bool {
         seats.retain(|seat| seat.strong_count() > 0);
         let mut idle: Vec<_> = seats.iter().filter_map(|seat| seat.upgrade()?.try_lock_owned().ok()).collect();
         idle.sort_by_key(|occupant| (occupant.instance.is_some(), occupant.last_call));
@@ -45,7 +58,7 @@ impl KeptInstances {
         let mut memory: usize = idle.iter().map(|occupant| size(occupant)).sum();
         for mut occupant in idle {
             let has_state = occupant.instance.is_some() && occupant.last_call.is_some();
-            if (seats.len() < self.limit && memory <= memory_limit) || (has_state && !is_for_call) {
+            if (seats.len() <= limit && memory <= memory_limit) || (has_state && !is_for_call) {
                 break;
             }
             memory -= size(&occupant);
@@ -57,10 +70,6 @@ impl KeptInstances {
             let evicted = Arc::downgrade(OwnedMutexGuard::mutex(&occupant));
             seats.retain(|seat| !seat.ptr_eq(&evicted));
         }
-        seat.is_counted = seats.len() < self.limit && memory <= memory_limit;
-        if seat.is_counted {
-            seats.push(Arc::downgrade(OwnedMutexGuard::mutex(seat)));
-        }
-        seat.is_counted
+        seats.len() <= limit && memory <= memory_limit
     }
 }

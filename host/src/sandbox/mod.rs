@@ -27,7 +27,7 @@ pub use instance::{Allowance, Invocation, Usage};
 pub use plain::Descriptions;
 pub use program::Program;
 pub use runner::{Outcome, Runner, Turn};
-pub use scheduler::off_io_thread;
+pub use scheduler::{off_io_thread, on_any_thread};
 
 use crate::config::{Config, Home, disk};
 use compiler::{Compiler, Kind};
@@ -96,6 +96,11 @@ impl Sandbox {
     /// By all guests together.
     pub fn memory_used(&self) -> usize {
         self.budget.used()
+    }
+
+    /// Does now what the first load would otherwise do last.
+    pub fn warm_up(&self) {
+        self.linker();
     }
 
     fn linker(&self) -> &wasmtime::component::Linker<State> {

@@ -1,12 +1,14 @@
 //! Runs one version of a component under one set of grants, on fresh instances or on kept ones.
 
 use std::collections::HashMap;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
+use tokio::task::coop::unconstrained;
 use tokio_util::sync::CancellationToken;
 
 use super::instance::Instance;
@@ -82,13 +84,13 @@ impl Runner {
         // A low limit on calls should not stop a component from loading.
         let limits = Limits { timeout: DESCRIBE_TIME, fuel: limits.fuel.max(Limits::default().fuel), ..limits };
         let (allowance, runner) = (Allowance::new(limits, false), self.clone());
-        let (instance, mut outcome) = off_io_thread(async move {
+        let (instance, mut outcome) = off_io_thread(Box::pin(async move {
             let mut instance = runner.new_instance();
             instance.begin(&allowance);
-            let result = runner.limited(&allowance, runner.describe_to(&mut instance)).await;
+            let result = runner.limited(&allowance, pin!(runner.describe_to(&mut instance))).await;
             let outcome = instance.end(result, &allowance);
             (instance, outcome)
-        })
+        }))
         .await;
         match &outcome.result {
             Ok(description) => self.set_kept(is_kept(description)),
@@ -135,22 +137,31 @@ impl Runner {
             }
         };
         let mut instance = instance.unwrap_or_else(|| self.new_instance());
+        let memory_before = instance.memory();
         instance.begin(allowance);
         let needs_describing = !instance.is_described && (seat.is_some() || self.script_ctx.is_some());
-        let work = async {
-            if needs_describing {
-                Box::pin(self.describe_to(&mut instance)).await?;
-            }
-            instance.invoke(&self.program, invocation, ctx, allowance).await
+        let result = {
+            let work = pin!(async {
+                if needs_describing {
+                    Box::pin(self.describe_to(&mut instance)).await?;
+                }
+                instance.invoke(&self.program, invocation, ctx, allowance).await
+            });
+            self.limited(allowance, work).await
         };
-        let result = self.limited(allowance, work).await;
         let mut outcome = instance.end(result, allowance);
         match &mut seat {
-            // A failed instance may hold much memory, and nothing is gained by clearing it later.
-            None if outcome.result.is_err() => {}
+            // A failed instance may hold much memory, and in a burst there is no idle time to clear one in.
+            None if outcome.result.is_err() || allowance.is_in_burst => {}
             None => self.retire(instance, allowance.limits),
             Some(seat) => {
-                (seat.lost, seat.last_call) = (None, Some(std::time::Instant::now()));
+                // Only a tool's final result, or an error, has a place for the news.
+                let is_told = outcome.result.as_ref().map_or(true, Returned::is_final_tool_result);
+                (seat.lost, seat.last_call) = (lost_earlier.filter(|_| !is_told), Some(std::time::Instant::now()));
+                let budget = &self.sandbox.budget;
+                if outcome.result.is_ok() && instance.memory() > memory_before && budget.used() > budget.idle_share() {
+                    self.sandbox.kept.trim(budget.idle_share().saturating_sub(instance.memory()));
+                }
                 let lost = outcome.result.as_ref().map_or(Some("of this failure"), |_| lost_earlier);
                 outcome.lost_state = lost.map(|reason| {
                     let component = &self.grants.component;
@@ -171,11 +182,11 @@ impl Runner {
     }
 
     /// Fuel and memory are the store's to enforce. Time and revocation are enforced from outside, since the guest
-    /// may be asleep.
+    /// may be asleep. It comes pinned because such a future is kilobytes, and each move would copy it.
     async fn limited<T>(
         &self,
         allowance: &Allowance,
-        guest: impl Future<Output = wasmtime::Result<T>>,
+        guest: Pin<&mut impl Future<Output = wasmtime::Result<T>>>,
     ) -> Result<T, Fault> {
         if self.revoked.is_cancelled() {
             return Err(Fault::Revoked);
@@ -183,7 +194,8 @@ impl Runner {
         tokio::select! {
             biased;
             result = self.sandbox.ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
-            () = async { tokio::time::sleep_until(allowance.deadline).await } => Err(allowance.timed_out()),
+            // A guest can use up the task's budget with tokio, and a sleep would then never end.
+            () = async { unconstrained(tokio::time::sleep_until(allowance.deadline)).await } => Err(allowance.timed_out()),
             () = self.revoked.cancelled() => Err(Fault::Revoked),
         }
     }
@@ -197,7 +209,8 @@ impl Runner {
                 let budget = &runner.sandbox.budget;
                 let is_wanted =
                     runner.standby.clear() && !runner.program.is_command() && budget.used() < budget.idle_share() / 2;
-                let spare = if is_wanted { off_io_thread(runner.clone().make_spare(limits)).await } else { None };
+                let spare =
+                    if is_wanted { off_io_thread(Box::pin(runner.clone().make_spare(limits))).await } else { None };
                 runner.standby.stock(spare);
             });
         }
@@ -208,7 +221,7 @@ impl Runner {
             Allowance::new(Limits { fuel: limits.fuel.min(SPARE_FUEL), timeout: SPARE_TIME, ..limits }, false);
         let mut instance = self.new_instance();
         instance.begin(&allowance);
-        self.limited(&allowance, instance.start(&self.program)).await.ok()?;
+        self.limited(&allowance, pin!(instance.start(&self.program))).await.ok()?;
         Some(instance)
     }
 }

@@ -13,6 +13,6 @@ pub use content::{Content, Media};
 pub use definition::{DeclaredTool, Description, InstanceKind, Manifest, Need, NeedKind, TaskSupport};
 pub use name::{hashed_name, legal_name};
 pub use result::{Body, Contents, Extra, InputRequired, Message, Output, Returned};
-pub use revision::{Revision, mark_uncacheable, server_info, stamp_result};
+pub use revision::{Revision, mark_uncacheable, server_info, stamp_result, stamp_text};
 
 pub type Object = serde_json::Map<String, serde_json::Value>;

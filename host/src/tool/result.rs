@@ -17,6 +17,12 @@ impl Returned {
         Output::Tool { content: vec![Content::Text(text)], is_error }.into()
     }
 
+    /// Errs towards no, without parsing `extra`.
+    pub fn is_final_tool_result(&self) -> bool {
+        let may_ask = |extra: &String| extra.contains("\"inputRequests\"") || extra.contains("\"requestState\"");
+        matches!(self.output, Output::Tool { .. }) && !self.extra.as_ref().is_some_and(may_ask)
+    }
+
     pub fn is_failure(&self) -> bool {
         matches!(self.output, Output::Tool { is_error: true, .. } | Output::Failed(_))
     }

@@ -1,5 +1,7 @@
 //! The revisions of MCP that the host speaks.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +58,17 @@ pub fn stamp_result(result: &mut Value, revision: Revision) {
         members.entry("resultType").or_insert_with(|| "complete".into());
         result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
     }
+}
+
+/// What [`stamp_result`] adds, as JSON text to follow a result's last member.
+pub fn stamp_text(revision: Revision) -> &'static str {
+    static STAMP: LazyLock<String> = LazyLock::new(|| {
+        let mut stamp = json!({});
+        stamp_result(&mut stamp, Revision::ALL[0]);
+        let object = stamp.to_string();
+        format!(",{}", &object[1..object.len() - 1])
+    });
+    if revision.is_stateless() { &STAMP } else { "" }
 }
 
 /// Tells a stateless client not to reuse a result: a file may change at any moment, and callers see different things.

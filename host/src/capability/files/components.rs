@@ -18,15 +18,17 @@ type Checked<T> = wasmtime::Result<Result<T, ErrorCode>>;
 
 pub fn guard_components<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime::Result<()> {
     let mut preopens = linker.instance("wasi:filesystem/preopens@0.2.12")?;
-    preopens.func_wrap("get-directories", |mut store: StoreContextMut<'_, T>, (): ()| {
-        let guest = store.data_mut().capabilities();
-        // Asking again gives the same descriptors, so it cannot be used to hoard them.
-        if guest.folders.0.is_empty() {
-            guest.open_folders();
-        }
-        let folders = guest.filesystem().get_directories()?;
-        guest.folders.0.extend(folders.iter().map(|(handle, path)| (handle.rep(), path.clone())));
-        Ok((folders,))
+    preopens.func_wrap_async("get-directories", |mut store: StoreContextMut<'_, T>, (): ()| {
+        Box::new(async move {
+            let guest = store.data_mut().capabilities();
+            // Asking again gives the same descriptors, so it cannot be used to hoard them.
+            if guest.folders.0.is_empty() {
+                guest.open_folders().await;
+            }
+            let folders = guest.filesystem().get_directories()?;
+            guest.folders.0.extend(folders.iter().map(|(handle, path)| (handle.rep(), path.clone())));
+            Ok((folders,))
+        })
     })?;
 
     let mut types = linker.instance("wasi:filesystem/types@0.2.12")?;

@@ -83,16 +83,24 @@ struct Target {
 
 impl Capabilities {
     /// Opening waits until a guest asks, so that one that uses no files pays nothing.
-    fn open_folders(&mut self) -> Vec<String> {
-        let mut builder = WasiCtxBuilder::new();
-        let attached = self.grants.files.attach(&mut builder);
-        *self.wasi.ctx().ctx.filesystem() = std::mem::take(builder.build().filesystem());
+    async fn open_folders(&mut self) -> Vec<String> {
+        let grants = self.grants.clone();
+        let open = move || {
+            let mut builder = WasiCtxBuilder::new();
+            (grants.files.attach(&mut builder), std::mem::take(builder.build().filesystem()))
+        };
+        // A granted folder may be a share that does not answer, or wait for the user's consent.
+        let (attached, filesystem) = match self.grants.files.mounts.is_empty() {
+            true => open(),
+            false => wasmtime_wasi::runtime::spawn_blocking(open).await,
+        };
+        *self.wasi.ctx().ctx.filesystem() = filesystem;
         attached
     }
 
     /// A preview 1 module has its folders from the start, after its three standard streams.
-    pub fn open_module_folders(&mut self) {
-        self.folders = OpenFolders((3..).zip(self.open_folders()).collect());
+    pub async fn open_module_folders(&mut self) {
+        self.folders = OpenFolders((3..).zip(self.open_folders().await).collect());
     }
 
     fn target(&self, folder: u32, relative: &str) -> Target {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hyper_util::client::proxy::matcher::Matcher;
 use parking_lot::Mutex;
@@ -34,11 +34,17 @@ pub enum LookupError {
 }
 
 /// A resolver is not told the port, and grants depend on it, so each port has its own client.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Route {
     pub port: u16,
     pub is_tls: bool,
-    pub is_proxied: bool,
+    pub proxy: Option<Proxy>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Proxy {
+    url: String,
+    authorization: Option<http::HeaderValue>,
 }
 
 pub struct Network {
@@ -51,9 +57,17 @@ impl Network {
         Self { grants: grants.into(), clients: Mutex::default() }
     }
 
-    pub fn is_proxied(uri: &http::Uri) -> bool {
-        static SYSTEM: LazyLock<Matcher> = LazyLock::new(Matcher::from_system);
-        SYSTEM.intercept(uri).is_some()
+    /// The system's proxy for this URL. The settings are read again now and then, since a laptop changes networks.
+    pub fn proxy(uri: &http::Uri) -> Option<Proxy> {
+        static SYSTEM: Mutex<Option<(Instant, Matcher)>> = Mutex::new(None);
+        // The matcher does not read macOS's list of exceptions, which holds these by default.
+        if cfg!(target_os = "macos") && matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+            return None;
+        }
+        let mut system = SYSTEM.lock();
+        system.take_if(|(read, _)| read.elapsed() > Duration::from_secs(10));
+        let proxy = system.get_or_insert_with(|| (Instant::now(), Matcher::from_system())).1.intercept(uri)?;
+        Some(Proxy { url: proxy.uri().to_string(), authorization: proxy.basic_auth().cloned() })
     }
 
     pub async fn client(&self, route: Route) -> Result<reqwest::Client, String> {
@@ -63,13 +77,18 @@ impl Network {
         // The guest follows redirects itself, so each hop is checked like a first request.
         let builder = http_client().redirect(reqwest::redirect::Policy::none());
         let builder = builder.pool_max_idle_per_host(8).pool_idle_timeout(Duration::from_secs(30));
-        let builder = match route.is_tls || route.is_proxied {
+        let builder = match route.is_tls || route.proxy.is_some() {
             true => builder.tls_backend_preconfigured(system_trust().await?),
             false => builder.tls_certs_only([]),
         };
-        let builder = match route.is_proxied {
-            true => builder,
-            false => builder.no_proxy().dns_resolver(CheckedResolver { grants: self.grants.clone(), port: route.port }),
+        let builder = match &route.proxy {
+            // Named, so that the client cannot decide to connect directly, with no resolver to check it.
+            Some(Proxy { url, authorization }) => {
+                let proxy =
+                    reqwest::Proxy::all(url).map_err(|error| format!("cannot use the system's proxy: {error}"))?;
+                builder.proxy(authorization.iter().cloned().fold(proxy, reqwest::Proxy::custom_http_auth))
+            }
+            None => builder.no_proxy().dns_resolver(CheckedResolver { grants: self.grants.clone(), port: route.port }),
         };
         let client = builder.build().map_err(|error| error.to_string())?;
         let mut clients = self.clients.lock();

@@ -100,15 +100,15 @@ async fn send(
         denials.record(Denial::Address(destination.clone(), address.to_string()));
         Error::DestinationIpProhibited
     };
-    let is_proxied = Network::is_proxied(&url.as_str().parse().map_err(|_| Error::HttpRequestUriInvalid)?);
-    if let Some(address) = prohibited_in_advance(network, &host, port, is_proxied).await {
+    let proxy = Network::proxy(&url.as_str().parse().map_err(|_| Error::HttpRequestUriInvalid)?);
+    if let Some(address) = prohibited_in_advance(network, &host, port, proxy.is_some()).await {
         return Err(prohibit(address));
     }
     let Some(connection) = grants.descriptors.connection() else {
         denials.record(Denial::Forbidden(destination, descriptors::TOO_MANY));
         return Err(Error::ConnectionLimitReached);
     };
-    let route = Route { port, is_tls: url.scheme() == "https", is_proxied };
+    let route = Route { port, is_tls: url.scheme() == "https", proxy };
     let client = network.client(route).await.map_err(|reason| Error::InternalError(Some(reason)))?;
     let mut request = client.request(head.method, url).headers(head.headers);
     if let Some(body) = request_body(body).await? {

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 use std::task::Poll;
 
-use axum::body::{Body, HttpBody};
-use axum::extract::{Request, State};
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use http_body_util::BodyExt;
-use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::reply::{self, Refusal};
 use super::sessions::Entry;
-use super::{App, READ_TIME, headers};
+use super::{App, body, headers};
 use crate::mcp::message::{Id, Incoming, RpcError};
 use crate::mcp::outbox::{Letters, Outbox};
 use crate::mcp::server;
@@ -22,18 +21,24 @@ use crate::mcp::session::{Peer, Session};
 use crate::tool::Caller;
 
 const SESSION: &str = "mcp-session-id";
-/// What every connection may hold without asking for room.
-const SMALL_BODY: usize = 64 << 10;
 
-pub async fn handle(State(app): State<Arc<App>>, request: Request) -> Result<Response, Refusal> {
-    let (head, body) = request.into_parts();
+pub async fn handle(app: Arc<App>, request: Request) -> Response {
+    let (head, mut body) = request.into_parts();
+    let response = route(&app, &head, &mut body).await;
+    if response.is_err() {
+        tokio::spawn(body::discard(body));
+    }
+    app.guard.allow_origin(&head.headers, response.into_response())
+}
+
+async fn route(app: &App, head: &Parts, body: &mut Body) -> Result<Response, Refusal> {
     let caller = app.guard.admit(&head.headers).await?;
     let session_id = head.headers.get(SESSION).map(|id| id.to_str().unwrap_or_default());
-    match (head.method, session_id) {
-        (Method::POST, _) => post(&app, &head.headers, session_id, body, caller).await,
-        (Method::GET, Some(id)) => Ok(stream_changes(&app, find_session(&app, id, caller.as_deref(), None)?, caller)),
+    match (head.method.clone(), session_id) {
+        (Method::POST, _) => post(app, &head.headers, session_id, body, caller).await,
+        (Method::GET, Some(id)) => Ok(stream_changes(app, find_session(app, id, caller.as_deref(), None)?, caller)),
         (Method::DELETE, Some(id)) => {
-            find_session(&app, id, caller.as_deref(), None)?;
+            find_session(app, id, caller.as_deref(), None)?;
             app.sessions.end(id);
             Ok(StatusCode::NO_CONTENT.into_response())
         }
@@ -51,10 +56,11 @@ async fn post(
     app: &App,
     headers: &HeaderMap,
     session_id: Option<&str>,
-    body: Body,
+    body: &mut Body,
     caller: Option<Arc<Caller>>,
 ) -> Result<Response, Refusal> {
-    let (incoming, ticket) = read(app, headers, body).await?;
+    let (incoming, ticket) = body::read(app, headers, body).await?;
+    app.guard.count(caller.as_deref(), incoming.requests())?;
     let request = match &incoming {
         Incoming::Request(request) => Some(request),
         Incoming::Rejected { id, error } => return Err(Refusal::of(StatusCode::BAD_REQUEST, id.as_ref(), error)),
@@ -96,49 +102,12 @@ async fn post(
     };
     let (outbox, letters) = Outbox::open();
     let expects_answer = id.is_some();
-    let peer = Peer { session, outbox, caller, ticket: Some(ticket).into() };
+    let peer = Peer { session, outbox, caller, is_in_burst: false, ticket: ticket.into() };
     let mut response = respond(app, incoming, peer, letters, is_stateless, expects_answer).await;
     if let Some(id) = new_id {
         response.headers_mut().insert(SESSION, id.try_into().expect("it is hex"));
     }
     Ok(response)
-}
-
-async fn read(app: &App, headers: &HeaderMap, body: Body) -> Result<(Incoming, OwnedSemaphorePermit), Refusal> {
-    // A web page can send other types without asking first.
-    let media_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-    if !media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case("application/json")) {
-        return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: application/json`."));
-    }
-    let late = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time.");
-    let (bytes, _room) = tokio::time::timeout(READ_TIME, receive(app, body)).await.map_err(late)??;
-    let ticket = app.intake.ticket(bytes.len(), 1).await;
-    Ok((Incoming::parse(&bytes), ticket))
-}
-
-/// A body waits for room only once it has proved large, and only behind other large ones. So an upload that stalls
-/// never holds up an ordinary request.
-async fn receive(app: &App, mut body: Body) -> Result<(Vec<u8>, Option<OwnedSemaphorePermit>), Refusal> {
-    let limit = app.server.request_limit;
-    let too_large = || Refusal::of(StatusCode::PAYLOAD_TOO_LARGE, None, &RpcError::too_long(limit));
-    let announced = body.size_hint().exact().unwrap_or(limit.0 as u64);
-    if announced > limit.0 as u64 {
-        return Err(too_large());
-    }
-    let (mut bytes, mut room) = (Vec::new(), None);
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "The body was cut off; send it again."))?;
-        let data = frame.into_data().unwrap_or_default();
-        let length = bytes.len() + data.len();
-        if length > limit.0 {
-            return Err(too_large());
-        }
-        if length > SMALL_BODY && room.is_none() {
-            room = Some(app.uploads.ticket(announced as usize, 1).await);
-        }
-        bytes.extend_from_slice(&data);
-    }
-    Ok((bytes, room))
 }
 
 /// One JSON message if the answer is the first thing to send, and otherwise a stream that ends with it.

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use axum::response::Response;
 use subtle::ConstantTimeEq;
 use url::{Host, Url};
 
@@ -55,6 +56,28 @@ impl Guard {
         let message = "Send `Authorization: Bearer` with the token that `mcp-wasm-host token` prints.";
         Err(Refusal::new(StatusCode::UNAUTHORIZED, message)
             .with_header(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+    }
+
+    pub fn count(&self, caller: Option<&Caller>, requests: usize) -> Result<(), Refusal> {
+        let (Authentication::OAuth(oauth), Some(caller)) = (&self.authentication, caller) else { return Ok(()) };
+        oauth.count(caller, requests).map_err(|rejection| oauth.refuse(rejection))
+    }
+
+    /// Lets a trusted web page make the request, and read its response.
+    pub fn allow_origin(&self, request: &HeaderMap, mut response: Response) -> Response {
+        if let Some(origin) = request.get(header::ORIGIN).filter(|_| self.check_place(request).is_ok()) {
+            let headers = response.headers_mut();
+            headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
+            let wanted = request.get(header::ACCESS_CONTROL_REQUEST_HEADERS);
+            headers.extend(wanted.map(|wanted| (header::ACCESS_CONTROL_ALLOW_HEADERS, wanted.clone())));
+            let fixed = [
+                (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"),
+                (header::ACCESS_CONTROL_EXPOSE_HEADERS, "Mcp-Session-Id, WWW-Authenticate, Retry-After"),
+                (header::VARY, "Origin"),
+            ];
+            headers.extend(fixed.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        }
+        response
     }
 
     /// A web page can reach loopback, under its own origin or under a name that it has pointed there.

@@ -6,9 +6,11 @@ use axum::http::HeaderMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::mcp::envelope::{Meta, supported_revision};
 use crate::mcp::message::{Request, RpcError, optional, wrong_member};
+use crate::mcp::methods::tool_arguments;
 use crate::mcp::server::Server;
 use crate::tool::{Caller, Revision};
 
@@ -22,6 +24,7 @@ pub async fn is_stateless(
     caller: Option<&Caller>,
 ) -> Result<bool, RpcError> {
     let meta = Meta::of(&request.params)?;
+    let names_version = meta.version.is_some();
     let Some(version) = meta.version.filter(|version| Revision::parse(version).is_none_or(Revision::is_stateless))
     else {
         // A handshake negotiates its version, whatever the header says.
@@ -31,6 +34,9 @@ pub async fn is_stateless(
             .map(supported_revision)
             .transpose()?
         {
+            Some(revision) if revision.is_stateless() && names_version => {
+                Err(mismatch(VERSION, "does not match the body"))
+            }
             Some(revision) if revision.is_stateless() => {
                 Err(wrong_member("_meta", "an object with this request's protocol version"))
             }
@@ -55,7 +61,9 @@ pub async fn is_stateless(
         && let Some(tool) = server.dispatcher.catalogs.tool(&name, caller).await
         && !tool.header_arguments.is_empty()
     {
-        let arguments = optional::<Value>(&params.arguments, "arguments", "an object")?.unwrap_or_default();
+        // As the tool will get them, which may be decoded from a string.
+        let arguments = RawValue::from_string(tool_arguments(params.arguments.clone())?).ok();
+        let arguments = optional::<Value>(&arguments, "arguments", "an object")?.unwrap_or_default();
         for (header, path) in &tool.header_arguments {
             check_argument(
                 headers,

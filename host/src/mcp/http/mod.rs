@@ -1,5 +1,6 @@
 //! Serves Streamable HTTP at `/mcp`, to clients of both eras.
 
+mod body;
 mod endpoint;
 mod guard;
 mod headers;
@@ -7,6 +8,7 @@ mod oauth;
 mod operations;
 mod reply;
 mod sessions;
+mod threads;
 
 use std::io;
 use std::net::SocketAddr;
@@ -14,11 +16,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::routing::{any, get};
+use axum::body::Body;
+use axum::http::{Method, Request};
+use axum::routing::{get, options};
+use futures_util::FutureExt;
+use futures_util::future::Either;
+use hyper::body::Incoming;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
@@ -63,23 +71,34 @@ pub async fn serve(
         uploads: Intake::new(UPLOAD_TICKETS),
     });
     let mut routes = Router::new()
-        .route("/mcp", any(endpoint::handle))
+        .route("/mcp", options(operations::preflight))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(operations::ready))
-        .route(oauth::METADATA_PATH, get(operations::resource_metadata))
-        .route(&format!("{}/{{*resource}}", oauth::METADATA_PATH), get(operations::resource_metadata));
+        .route(oauth::METADATA_PATH, get(operations::resource_metadata).options(operations::preflight))
+        .route(
+            &format!("{}/{{*resource}}", oauth::METADATA_PATH),
+            get(operations::resource_metadata).options(operations::preflight),
+        );
     if config.http.metrics {
         server.dispatcher.metrics();
         routes = routes.route("/metrics", get(operations::metrics));
     }
-    let routes = routes.with_state(app);
+    let routes = TowerToHyperService::new(routes.with_state(app.clone()));
+    // The router clones and boxes for each request, which the one busy path can do without.
+    let service = service_fn(move |request: Request<Incoming>| {
+        if request.uri().path() == "/mcp" && request.method() != Method::OPTIONS {
+            Either::Left(endpoint::handle(app.clone(), request.map(Body::new)).map(Ok))
+        } else {
+            Either::Right(routes.call(request))
+        }
+    });
     if config.store.is_some() && config.server.sealing_key_file.is_none() {
         tracing::warn!("replicas that share `store` also need the same `server.sealing_key_file`, which is not set");
     }
     let room = Arc::new(Semaphore::new(config.http.connections.get() as usize));
-    let connections = GracefulShutdown::new();
+    let (connections, threads) = (GracefulShutdown::new(), threads::start()?);
     tracing::info!("listening on http://{address}/mcp");
-    loop {
+    for thread in threads {
         let (place, accepted) = tokio::select! {
             next = async { (room.clone().acquire_owned().await, listener.accept().await) } => next,
             () = &mut stop_signal => break,
@@ -90,11 +109,15 @@ pub async fn serve(
             continue;
         };
         _ = stream.set_nodelay(true);
-        let mut http = hyper::server::conn::http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(READ_TIME);
-        let connection =
-            connections.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone())));
-        tokio::spawn(async move { (connection.await, place) });
+        let (stream, watcher, service) = (stream.into_std(), connections.watcher(), service.clone());
+        thread.spawn(async move {
+            let stream = TokioIo::new(TcpStream::from_std(stream?)?);
+            let mut http = hyper::server::conn::http1::Builder::new();
+            http.timer(TokioTimer::new()).header_read_timeout(READ_TIME);
+            _ = watcher.watch(http.serve_connection(stream, service)).await;
+            drop(place);
+            io::Result::Ok(())
+        });
     }
     drop(listener);
     tracing::info!("draining");

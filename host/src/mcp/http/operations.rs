@@ -46,5 +46,11 @@ pub async fn resource_metadata(State(app): State<Arc<App>>, headers: HeaderMap) 
     app.guard.check_place(&headers)?;
     let catalog = app.server.dispatcher.catalogs.listable().await;
     let scopes: BTreeSet<_> = catalog.components().flat_map(|component| &component.settings.scopes).collect();
-    Ok(reply::json(StatusCode::OK, oauth.metadata(&scopes).to_string()))
+    Ok(app.guard.allow_origin(&headers, reply::json(StatusCode::OK, oauth.metadata(&scopes).to_string())))
+}
+
+/// A browser's question before a request, which never carries a token.
+pub async fn preflight(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Response, Refusal> {
+    app.guard.check_place(&headers)?;
+    Ok(app.guard.allow_origin(&headers, StatusCode::NO_CONTENT.into_response()))
 }

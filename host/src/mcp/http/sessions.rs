@@ -36,13 +36,17 @@ impl Sessions {
     /// Most clients never end their session, so the one idle for longest makes room. Its client gets 404 and starts again.
     pub fn open(&self, server: &Server, caller: Option<&Caller>) -> Option<(String, Arc<Session>)> {
         let mut by_id = self.by_id.lock();
-        if by_id.len() >= self.limit {
+        let owner = caller.map(|caller| &caller.id);
+        let owned = || by_id.values().filter(|entry| entry.owner.as_ref() == owner).count();
+        let has_its_share = owner.is_some() && owned() >= self.limit.div_ceil(4);
+        if by_id.len() >= self.limit || has_its_share {
             let idle = by_id
                 .iter()
                 .filter(|(_, entry)| Arc::strong_count(entry) == 1 && Arc::strong_count(&entry.session) == 1);
             // From the caller with the most, so that one cannot push out everyone else's.
             let mut held = HashMap::<_, usize>::new();
             by_id.values().for_each(|entry| *held.entry(&entry.owner).or_default() += 1);
+            let idle = idle.filter(|(_, entry)| !has_its_share || entry.owner.as_ref() == owner);
             let oldest =
                 idle.min_by_key(|(_, entry)| (Reverse(held[&entry.owner]), *entry.last_used.lock()))?.0.clone();
             by_id.remove(&oldest);

@@ -23,6 +23,8 @@ pub struct Job {
     pub context: Context,
     pub capabilities: Capabilities,
     pub component: Arc<str>,
+    /// The caller, if the component has kept instances.
+    pub kept_for: Option<String>,
     pub timeout: Span,
     /// Open while the caller would still take the first questions as the direct result of their call.
     pub direct: Option<oneshot::Sender<InputRequired>>,
@@ -43,7 +45,7 @@ impl Job {
         let fail = |message: &str| task.send_modify(|task| task.fail_with(message));
         let mut used_keys = HashSet::new();
         for _ in 0..MAX_ROUNDS {
-            let Ok(place) = timeout_at(deadline, places.to_run(&self.component)).await else {
+            let Ok(place) = timeout_at(deadline, places.to_run(&self.component, self.kept_for.as_deref())).await else {
                 return fail(&late("other tasks"));
             };
             let asked = match self.dispatcher.call(self.target.clone(), self.context.clone()).await {

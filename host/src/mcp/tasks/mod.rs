@@ -102,14 +102,18 @@ impl Tasks {
             context,
             capabilities,
             component,
+            kept_for: tool.component.runner.is_kept().then(|| at.caller.clone()),
             timeout: time,
             direct: may_ask_first.then_some(direct),
         };
         let created = task.json();
+        let (caller, id) = (job.context.caller.clone(), at.id.clone());
         self.running.spawn(self.clone().drive(at, task, job, place));
+        let mut unannounced = Unannounced(Some((self.clone(), caller, id)));
         let asked = timeout(OPENING_QUESTIONS, &mut questions).await.ok().and_then(Result::ok);
         // Closed first, so that questions are either taken here or stay with the task.
         questions.close();
+        unannounced.0 = None;
         Ok(asked.or_else(|| questions.try_recv().ok()).map_or(Started::Task(created), Started::NeedsInput))
     }
 
@@ -191,6 +195,17 @@ impl Tasks {
             _ = timeout(ttl, report::report(&self.board, &at, changes, answer, &nudge)) => {}
         }
         self.nudges.lock().remove(&at.id);
+    }
+}
+
+/// Cancels a task whose request ended before it could give the id to anyone.
+struct Unannounced(Option<(Arc<Tasks>, Option<Arc<Caller>>, String)>);
+
+impl Drop for Unannounced {
+    fn drop(&mut self) {
+        if let Some((tasks, caller, id)) = self.0.take() {
+            tokio::spawn(async move { tasks.cancel(caller.as_deref(), &id).await });
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! Bounds the tasks that are unfinished, and keeps those that run from holding every place for a call.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::TaskError;
 use crate::config::Server;
+use crate::mcp::shares::Shares;
 
 const UNFINISHED: usize = 1024;
 const UNFINISHED_PER_CALLER: usize = 64;
@@ -17,13 +16,15 @@ pub type Place = [OwnedSemaphorePermit; 2];
 pub struct Places {
     unfinished: Shares,
     running: Shares,
+    /// One for each kept instance.
+    turns: Shares,
 }
 
 impl Places {
     pub fn new(server: &Server) -> Self {
         let half = |calls: u32| (calls as usize / 2).max(1);
         let running = Shares::new(half(server.calls.get()), half(server.calls_per_component.get()));
-        Self { unfinished: Shares::new(UNFINISHED, UNFINISHED_PER_CALLER), running }
+        Self { unfinished: Shares::new(UNFINISHED, UNFINISHED_PER_CALLER), running, turns: Shares::new(0, 1) }
     }
 
     pub fn to_exist(&self, caller: &str) -> Result<Place, TaskError> {
@@ -32,26 +33,13 @@ impl Places {
         Ok([own, take(self.unfinished.all.clone(), TaskError::TooMany(UNFINISHED))?])
     }
 
-    pub async fn to_run(&self, component: &str) -> Place {
+    /// Tasks that queue for one kept instance wait for it first, and leave the component's places to other callers.
+    pub async fn to_run(&self, component: &str, kept_for: Option<&str>) -> (Option<OwnedSemaphorePermit>, Place) {
+        let turn = match kept_for {
+            Some(caller) => self.turns.share(&format!("{component}/{caller}")).acquire_owned().await.ok(),
+            None => None,
+        };
         let own = self.running.share(component).acquire_owned().await;
-        [own, self.running.all.clone().acquire_owned().await].map(|place| place.expect("it is never closed"))
-    }
-}
-
-struct Shares {
-    all: Arc<Semaphore>,
-    each: usize,
-    by_name: Mutex<HashMap<String, Arc<Semaphore>>>,
-}
-
-impl Shares {
-    fn new(all: usize, each: usize) -> Self {
-        Self { all: Semaphore::new(all).into(), each, by_name: Mutex::default() }
-    }
-
-    fn share(&self, name: &str) -> Arc<Semaphore> {
-        let mut shares = self.by_name.lock();
-        shares.retain(|_, share| Arc::strong_count(share) > 1);
-        shares.entry(name.into()).or_insert_with(|| Semaphore::new(self.each).into()).clone()
+        (turn, [own, self.running.all.clone().acquire_owned().await].map(|place| place.expect("it is never closed")))
     }
 }

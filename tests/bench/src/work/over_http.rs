@@ -28,7 +28,7 @@ pub fn run(lab: &Lab, report: &mut Report) {
         server.arguments[0] = "serve".into();
         server.with(&["--streamable-http", "--json-response", "true", "--bind-address"])
     });
-    let field = Field::new(open.clone()).against(wassette, 5.0);
+    let field = Field::new(open).against(wassette, 5.0);
     let mut running: Vec<_> = field.0.iter().map(|(server, _)| start(server, "")).collect();
     for (connections, work) in [(1, "HTTP, 1 connection"), (32, "HTTP, 32 connections"), (256, "HTTP, 256 connections")]
     {
@@ -44,13 +44,16 @@ pub fn run(lab: &Lab, report: &mut Report) {
     )
     .unwrap();
     let guarded = lab.ours("echo.wasm", 1).with(&["--config", config.to_str().unwrap(), "--http"]);
-    let mut running = [start(&guarded, &format!("Authorization: Bearer {token}\r\n")), start(&open, "")];
+    let without_metrics = lab.folder().join("config.toml");
+    std::fs::write(&without_metrics, "http.metrics = false").unwrap();
+    let bare = lab.ours("echo.wasm", 1).with(&["--config", without_metrics.to_str().unwrap(), "--no-auth", "--http"]);
+    let mut running = [start(&guarded, &format!("Authorization: Bearer {token}\r\n")), start(&bare, "")];
     let figures = interleaved(&mut running, |(_, load)| load.calls_per_second(32));
     report.row(
-        "HTTP with OAuth and rate limits, 32 connections",
+        "HTTP with OAuth, rate limits and metrics, 32 connections",
         Unit::PerSecond,
         figures[0],
-        &[("ours, `--no-auth`", figures[1], Some(0.85))],
+        &[("ours, without them", figures[1], Some(0.85))],
     );
 }
 

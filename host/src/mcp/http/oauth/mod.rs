@@ -65,12 +65,15 @@ impl OAuth {
         self.issuer.has_keys()
     }
 
-    /// Checks a request's token, and counts the request against its caller's rate.
     pub async fn admit(&self, token: Option<&str>) -> Result<Arc<Caller>, Rejection> {
-        let caller = self.issuer.verify(token.ok_or(Rejection::NoToken)?).await?;
+        self.issuer.verify(token.ok_or(Rejection::NoToken)?).await
+    }
+
+    /// Counts requests against their caller's rate.
+    pub fn count(&self, caller: &Caller, requests: usize) -> Result<(), Rejection> {
         let seconds = |wait: Duration| Rejection::TooMany(wait.as_secs() + 1);
-        self.rate.as_ref().map(|rate| rate.take(&caller.id, Instant::now())).transpose().map_err(seconds)?;
-        Ok(caller)
+        let Some(rate) = &self.rate else { return Ok(()) };
+        (0..requests).try_for_each(|_| rate.take(&caller.id, Instant::now())).map_err(seconds)
     }
 
     /// The document that tells a client where to sign in. It asks for `scopes`, and the issuer decides which it gets.

@@ -12,8 +12,8 @@ fn version(text: String) -> String {
     }
 }
 
-/// Join some words.
+/// Shout a text.
 #[tool]
-fn join(words: Vec<String>) -> String {
-    words.join(" ").to_uppercase()
+fn shout(text: String, times: u32) -> String {
+    text.to_uppercase().repeat(times as usize)
 }
