@@ -29,23 +29,41 @@ impl<'json> Scalar<'json> for String {
 fn read_string(mut rest: &str) -> Option<(Cow<'_, str>, &str)> {
     let mut unescaped = String::new();
     loop {
-        let (mut plain, after_quote) = rest.split_once('"')?;
-        rest = loop {
-            let Some((before, escape)) = plain.split_once('\\') else {
-                let text = if unescaped.is_empty() { Cow::Borrowed(plain) } else { Cow::Owned(unescaped + plain) };
-                return Some((text, after_quote));
-            };
-            unescaped.reserve(plain.len());
-            unescaped.push_str(before);
-            if escape.is_empty() {
-                unescaped.push('"');
-                break after_quote;
+        let (plain, from_mark) = rest.split_at_checked(find_mark(rest.as_bytes())?)?;
+        let after_mark = from_mark.get(1..)?;
+        let is_end = from_mark.as_bytes().first() == Some(&b'"');
+        if unescaped.is_empty() {
+            if is_end {
+                return Some((Cow::Borrowed(plain), after_mark));
             }
-            let (letter, after) = read_escape(escape)?;
-            unescaped.push(letter);
-            plain = after;
-        };
+            unescaped.reserve(rest.len());
+        }
+        unescaped.push_str(plain);
+        if is_end {
+            unescaped.shrink_to_fit();
+            return Some((Cow::Owned(unescaped), after_mark));
+        }
+        let (letter, after) = read_escape(after_mark)?;
+        unescaped.push(letter);
+        rest = after;
     }
+}
+
+/// The first quote or backslash, found eight bytes at a time: metered code pays for each step.
+#[inline(always)]
+fn find_mark(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let mut rest = bytes;
+    while let Some((word, after)) = rest.split_first_chunk::<8>() {
+        let word = u64::from_le_bytes(*word);
+        let (quotes, backslashes) = (word ^ (ONES * b'"' as u64), word ^ (ONES * b'\\' as u64));
+        let zeros = (quotes.wrapping_sub(ONES) & !quotes | backslashes.wrapping_sub(ONES) & !backslashes) & (ONES << 7);
+        if zeros != 0 {
+            return Some(bytes.len() - rest.len() + zeros.trailing_zeros() as usize / 8);
+        }
+        rest = after;
+    }
+    rest.iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|index| bytes.len() - rest.len() + index)
 }
 
 /// Starts after the backslash.
@@ -59,6 +77,7 @@ fn read_escape(escape: &str) -> Option<(char, &str)> {
         b'f' => '\u{c}',
         b'\\' => '\\',
         b'/' => '/',
+        b'"' => '"',
         b'u' => {
             let (first, rest) = read_code_unit(rest)?;
             let (second, rest) = match first {
