@@ -170,3 +170,34 @@ fn a_client_that_stops_reading_meets_back_pressure_and_loses_nothing() {
         assert!(sent.into_inner() < FLOOD, "the server read every {method} although it could not answer");
     }
 }
+
+#[test]
+fn a_client_that_reads_late_gets_every_reply_after_eof() {
+    let ((its_input, mut input), (output, its_output)) = (std::io::pipe().unwrap(), std::io::pipe().unwrap());
+    let setup = probe();
+    let server = Server::spawn(setup.serve_command().stdin(its_input).stdout(its_output).stderr(Stdio::piped()));
+    let call = json!({ "name": "echo", "arguments": { "text": "x", "times": 20_000 } });
+    (0..60).for_each(|id| writeln!(input, "{}", Peer::new(MODERN).request(id, "tools/call", call.clone())).unwrap());
+    drop(input);
+    eventually("every call has run", || server.log().matches("outcome=").count() == 60);
+    std::thread::sleep(Duration::from_millis(1500));
+    assert_eq!(BufReader::new(output).lines().count(), 60);
+}
+
+#[test]
+fn the_results_of_one_batch_are_bounded() {
+    let host = probe().revision("2025-03-26").start();
+    let call = json!({ "name": "echo", "arguments": { "text": "x", "times": 900_000 } });
+    host.send(&(0..24).map(|id| Peer::new(LEGACY).request(id, "tools/call", call.clone())).collect());
+    let replies = host.take("the batch's replies", Value::is_array);
+    let refused = replies.as_array().unwrap().iter().filter(|reply| reply["error"].is_object()).count();
+    assert_eq!((replies.as_array().unwrap().len(), refused), (24, 5));
+}
+
+#[test]
+fn answers_made_of_countless_values_are_refused_before_they_are_parsed() {
+    let host = probe().revision(MODERN).start();
+    let params = json!({ "name": "echo", "inputResponses": { "a": { "values": vec![0; 200_000] } } });
+    assert_eq!(host.error("tools/call", params)["code"], -32602);
+    host.assert_healthy();
+}

@@ -224,3 +224,14 @@ fn shutdown_lets_running_calls_finish_and_ends_open_streams() {
         assert!(host.server.exit_status().success());
     }
 }
+
+#[test]
+fn only_a_trusted_page_passes_a_browsers_preflight() {
+    let endpoint = Endpoint::new(probe().config("http.origins = ['https://app.example']"));
+    for (origin, allowed) in [("https://app.example", Some("https://app.example")), ("https://other.example", None)] {
+        let preflight = http("OPTIONS", &endpoint.url, &[("origin", origin)], "");
+        assert_eq!(preflight.header("access-control-allow-origin"), allowed);
+        let reply = endpoint.stateless(&[("origin", origin)], json!({ "name": "echo" }));
+        assert_eq!(reply.header("access-control-allow-origin"), allowed);
+    }
+}

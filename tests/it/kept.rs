@@ -121,3 +121,50 @@ fn an_instance_that_makes_room_for_another_says_that_state_was_lost() {
     assert_eq!(host.call("other", json!({})).text(), "here");
     assert_mentions(&host.call("count", json!({})).all_text(), ["state", "server.kept_instances"]);
 }
+
+#[test]
+fn news_of_lost_state_waits_for_a_result_that_can_carry_it() {
+    let host = kept().flags(UNLIMITED).start();
+    host.cancel(host.begin_running(json!([["sleep"]])));
+    host.read("probe://text");
+    assert_mentions(&host.call("count", json!({})).all_text(), ["state"]);
+}
+
+#[test]
+fn idle_instances_that_have_grown_make_room_for_calls() {
+    let config = "server.memory = '256MiB'\ncomponents.probe.instance = 'kept'\ncomponents.twin.instance = 'kept'";
+    let host =
+        probe().file("twin.wasm", component("probe")).file("fresh.wasm", component("probe")).config(config).start();
+    host.tools();
+    for (tool, mib) in [("probe_hog", 100), ("twin_hog", 100), ("fresh_hog", 60)] {
+        host.call(tool, json!({ "mib": mib })).success();
+    }
+    assert_mentions(&host.call("probe_count", json!({})).all_text(), ["state", "server.memory"]);
+}
+
+#[test]
+fn saving_the_configuration_in_place_changes_nothing() {
+    let host = kept().start();
+    let file = host.setup.config_file();
+    let text = std::fs::read(&file).unwrap();
+    assert_eq!(count(&host), "1");
+    std::fs::write(&file, "").unwrap();
+    // Long enough for the host to look, as it is when an editor saves.
+    std::thread::sleep(std::time::Duration::from_millis(10));
+    std::fs::write(&file, text).unwrap();
+    host.setup.put("other.wasm", says("other", ""));
+    host.await_tool("other", true);
+    assert_eq!(count(&host), "2");
+}
+
+#[test]
+fn a_granted_folder_that_is_made_again_is_opened_again() {
+    let setup = probe_with("instance = 'kept'\nread = ['{files}/project']");
+    let note = setup.files().join("project/note");
+    setup.put(&note, "first");
+    let host = setup.start();
+    assert_eq!(host.call("read", json!({ "path": note })).text(), "first");
+    std::fs::remove_dir_all(note.parent().unwrap()).unwrap();
+    setup.put(&note, "second");
+    host.await_text("read", json!({ "path": note }), "second");
+}

@@ -218,3 +218,44 @@ fn a_module_with_nothing_to_run_is_a_load_error() {
     assert_eq!(host.tool_names(), ["cli"]);
     host.server.log_line(["library", "_start"]);
 }
+
+/// A preview 1 command whose `_start` is this code.
+fn module(code: &str) -> Vec<u8> {
+    let wat = format!(
+        r#"(module
+            (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+            (import "wasi_snapshot_preview1" "random_get" (func $random (param i32 i32) (result i32)))
+            (memory (export "memory") 16)
+            (func $unwind (param $depth i32)
+                (if (local.get $depth) (then (call $unwind (i32.sub (local.get $depth) (i32.const 1)))))
+                (drop (call $random (i32.const 0) (i32.const 100000))))
+            (func (export "_start") {code}))"#
+    );
+    wat::parse_str(wat).unwrap()
+}
+
+#[test]
+fn any_exit_status_is_reported_as_one() {
+    let host = Setup::empty().file("old.wasm", module("(call $exit (i32.const 255))")).start();
+    host.call("old", json!({})).assert_error_mentions(["exited with status 255"]);
+}
+
+#[test]
+fn host_calls_where_a_guest_cannot_yield_are_stopped() {
+    let host = Setup::empty().file("old.wasm", module("(call $unwind (i32.const 20000))")).flags(UNLIMITED).start();
+    host.call("old", json!({})).assert_error_mentions(["cannot be interrupted"]);
+    host.result("ping", json!({}));
+}
+
+#[test]
+fn a_link_in_the_folder_cannot_quote_a_private_file() {
+    let setup = command();
+    let private = setup.files().join("keys.env");
+    setup.put(&private, "API_KEY=made-up-value");
+    for link in ["cli.toml", "script.py"] {
+        std::os::unix::fs::symlink(&private, setup.dir().join(link)).unwrap();
+    }
+    let listed = setup.run(["list"]);
+    assert_mentions(listed.success(), ["cli.toml", "script.py", "out of the tools folder"]);
+    assert!(!listed.success().contains("made-up-value"));
+}

@@ -79,6 +79,11 @@ impl Grants {
             services,
         }
     }
+
+    /// Whether a guest may block its thread on the disk, and so must not share one.
+    pub fn may_block(&self) -> bool {
+        self.files.are_inline
+    }
 }
 
 /// One instance's view of the world.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,9 +12,9 @@ use super::lookup::{Found, Item, no_resource};
 use super::{CallError, Context, Dispatcher, Done, Reply, Target};
 use crate::capability::Denial;
 use crate::loader::{Component, Prompt};
-use crate::sandbox::{Allowance, Invocation, Json, Outcome};
+use crate::sandbox::{Allowance, Invocation, Json, Outcome, off_io_thread};
 use crate::tool::text::shortened;
-use crate::tool::{NeedKind, Object};
+use crate::tool::{NeedKind, Object, Revision};
 
 pub async fn run(
     dispatcher: Arc<Dispatcher>,
@@ -23,22 +24,9 @@ pub async fn run(
 ) -> Result<Reply, CallError> {
     let component = &found.component;
     let mut audit = Audit::begin(&found, &target, context.caller.clone(), dispatcher.metrics.get());
-    let allowance = Allowance::new(component.settings.limits, context.task_deadline.is_some());
-    let deadline = context.task_deadline.unwrap_or(allowance.deadline);
-    let allowance = Allowance {
-        caller: context.caller.clone(),
-        notices: context.notices.clone(),
-        deadline,
-        is_in_burst: context.is_in_burst,
-        ..allowance
-    };
+    let allowance = allowance(component, &context);
     let subject = || shortened(target.subject(), 200);
-    let failed = |message: String| match &*target {
-        Target::Tool { .. } => {
-            Ok(Done::error(shortened(&message, allowance.limits.output.0 / 2).into_owned(), context.revision))
-        }
-        _ => Err(CallError::Failed(message)),
-    };
+    let failed = |message: String| failure(&target, message, &allowance, context.revision);
 
     let arguments = match arguments(&dispatcher, &found, &target).await {
         Ok(arguments) => arguments,
@@ -117,6 +105,46 @@ pub async fn run(
         }
     };
     Ok(Reply::Done(Done { usage, printed, slot: Some(slot), ..done }))
+}
+
+/// A guest that is stuck on a disk cannot see its own deadline, so its client is answered from outside.
+pub async fn run_watched(
+    dispatcher: Arc<Dispatcher>,
+    found: Found,
+    target: Arc<Target>,
+    context: Context,
+) -> Result<Reply, CallError> {
+    let (allowance, revision) = (allowance(&found.component, &context), context.revision);
+    let work = off_io_thread(Box::pin(run(dispatcher, found, target.clone(), context)));
+    tokio::time::timeout_at(allowance.deadline + Duration::from_secs(2), work).await.unwrap_or_else(|_| {
+        let message = format!(
+            "`{}` {}. A granted folder is not answering.",
+            shortened(target.subject(), 200),
+            allowance.timed_out()
+        );
+        Ok(Reply::Done(Done { fault: Some(message.clone()), ..failure(&target, message, &allowance, revision)? }))
+    })
+}
+
+fn allowance(component: &Component, context: &Context) -> Allowance {
+    let allowance = Allowance::new(component.settings.limits, context.task_deadline.is_some());
+    Allowance {
+        caller: context.caller.clone(),
+        notices: context.notices.clone(),
+        deadline: context.task_deadline.unwrap_or(allowance.deadline),
+        is_in_burst: context.is_in_burst,
+        ..allowance
+    }
+}
+
+/// A tool's failure is a result, and any other's is an error.
+fn failure(target: &Target, message: String, allowance: &Allowance, revision: Revision) -> Result<Done, CallError> {
+    match target {
+        Target::Tool { .. } => {
+            Ok(Done::error(shortened(&message, allowance.limits.output.0 / 2).into_owned(), revision))
+        }
+        _ => Err(CallError::Failed(message)),
+    }
 }
 
 impl Target {

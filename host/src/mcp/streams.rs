@@ -50,7 +50,8 @@ mod platform {
         ((kind.is_fifo() || kind.is_socket()) && ioctl_fionbio(&file, true).is_ok()).then(|| file.into())
     }
 
-    /// Ends when nobody can read stdout any more, even if there is nothing to write.
+    /// Ends when nobody can read stdout any more, even if there is nothing to write. macOS reports no event that was
+    /// not asked for, so there only a failed write tells.
     pub async fn output_closed() {
         let (closed, wait) = tokio::sync::oneshot::channel();
         _ = std::thread::Builder::new().name("stdout".into()).stack_size(64 << 10).spawn(move || {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures_util::future::Either;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::coop::unconstrained;
@@ -13,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::instance::Instance;
 use super::kept::{Occupant, Seat};
+use super::scheduler::blocking;
 use super::standby::Standby;
 use super::{Allowance, Fault, Invocation, Json, Program, Sandbox, Usage, off_io_thread};
 use crate::capability::{Denial, Grants, Printed};
@@ -173,6 +175,11 @@ impl Runner {
         outcome
     }
 
+    /// A command needs its arguments first, and a granted folder should be opened as it is at the call.
+    fn can_start_ahead(&self) -> bool {
+        !self.program.is_command() && !self.grants.may_block()
+    }
+
     fn new_instance(&self) -> Instance {
         Instance::new(&self.sandbox, self.grants.clone())
     }
@@ -191,9 +198,11 @@ impl Runner {
         if self.revoked.is_cancelled() {
             return Err(Fault::Revoked);
         }
+        let guest = self.sandbox.ticker.drive(guest);
+        let guest = if self.grants.may_block() { Either::Left(blocking(guest)) } else { Either::Right(guest) };
         tokio::select! {
             biased;
-            result = self.sandbox.ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
+            result = guest => result.map_err(|error| Fault::from_error(error, allowance)),
             // A guest can use up the task's budget with tokio, and a sleep would then never end.
             () = async { unconstrained(tokio::time::sleep_until(allowance.deadline)).await } => Err(allowance.timed_out()),
             () = self.revoked.cancelled() => Err(Fault::Revoked),
@@ -208,7 +217,7 @@ impl Runner {
                 tokio::task::yield_now().await;
                 let budget = &runner.sandbox.budget;
                 let is_wanted =
-                    runner.standby.clear() && !runner.program.is_command() && budget.used() < budget.idle_share() / 2;
+                    runner.standby.clear() && runner.can_start_ahead() && budget.used() < budget.idle_share() / 2;
                 let spare =
                     if is_wanted { off_io_thread(Box::pin(runner.clone().make_spare(limits))).await } else { None };
                 runner.standby.stock(spare);

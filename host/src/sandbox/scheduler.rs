@@ -4,7 +4,7 @@
 //! One that waits, or outlasts its first time slice, moves to a pool, where guests take turns each tick.
 
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock};
@@ -48,6 +48,14 @@ pub async fn on_any_thread<T: Send + 'static>(work: BoxFuture<'static, T>) -> T 
         Ok(place) => on_pool(async move { (work.await, drop(place)).0 }).await,
         Err(_) => off_io_thread(work).await,
     }
+}
+
+/// Lets `guest` block its thread. It must run under [`off_io_thread`]: the yield moves it to the pool, which finds
+/// another thread for the other guests during each of its turns.
+pub async fn blocking<T>(guest: impl Future<Output = T>) -> T {
+    tokio::task::yield_now().await;
+    let mut guest = pin!(guest);
+    poll_fn(|context| tokio::task::block_in_place(|| guest.as_mut().poll(context))).await
 }
 
 async fn on_pool<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {

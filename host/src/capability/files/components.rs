@@ -23,7 +23,7 @@ pub fn guard_components<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime:
             let guest = store.data_mut().capabilities();
             // Asking again gives the same descriptors, so it cannot be used to hoard them.
             if guest.folders.0.is_empty() {
-                guest.open_folders().await;
+                guest.open_folders(guest.grants.files.are_inline).await;
             }
             let folders = guest.filesystem().get_directories()?;
             guest.folders.0.extend(folders.iter().map(|(handle, path)| (handle.rep(), path.clone())));

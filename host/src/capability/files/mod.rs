@@ -32,13 +32,15 @@ pub struct Files {
     /// By the path that the guest sees.
     mounts: Vec<(String, FolderGrant)>,
     empty_folder: PathBuf,
+    /// Whether a component's file operations run on its own thread. Sending each to another costs fifty times more.
+    pub are_inline: bool,
 }
 
 impl Files {
     pub fn new(grants: &[FolderGrant], library: Option<FolderGrant>, home: &Home) -> Self {
         let granted = grants.iter().map(|grant| (guest_path(&grant.path), grant.clone()));
         let mounts = granted.chain(library.map(|library| (LIBRARY_MOUNT.to_owned(), library))).collect();
-        Self { mounts, empty_folder: home.cache.join("empty") }
+        Self { mounts, empty_folder: home.cache.join("empty"), are_inline: !grants.is_empty() }
     }
 
     /// Opens the folders as they are now, and names those that opened, in order.
@@ -83,14 +85,15 @@ struct Target {
 
 impl Capabilities {
     /// Opening waits until a guest asks, so that one that uses no files pays nothing.
-    async fn open_folders(&mut self) -> Vec<String> {
+    async fn open_folders(&mut self, are_inline: bool) -> Vec<String> {
         let grants = self.grants.clone();
         let open = move || {
             let mut builder = WasiCtxBuilder::new();
+            builder.allow_blocking_current_thread(are_inline);
             (grants.files.attach(&mut builder), std::mem::take(builder.build().filesystem()))
         };
         // A granted folder may be a share that does not answer, or wait for the user's consent.
-        let (attached, filesystem) = match self.grants.files.mounts.is_empty() {
+        let (attached, filesystem) = match are_inline || self.grants.files.mounts.is_empty() {
             true => open(),
             false => wasmtime_wasi::runtime::spawn_blocking(open).await,
         };
@@ -100,7 +103,8 @@ impl Capabilities {
 
     /// A preview 1 module has its folders from the start, after its three standard streams.
     pub async fn open_module_folders(&mut self) {
-        self.folders = OpenFolders((3..).zip(self.open_folders().await).collect());
+        // Never inline: wasmtime would then also sleep inline, past any timeout.
+        self.folders = OpenFolders((3..).zip(self.open_folders(false).await).collect());
     }
 
     fn target(&self, folder: u32, relative: &str) -> Target {

@@ -66,8 +66,9 @@ pub fn capabilities(lab: &Lab, report: &mut Report) {
         };
         let (database, value) = (native_store(&files.join(format!("{bytes}.sqlite"))), "v".repeat(bytes));
         compare("Store write", "store_writes", json!({}), &mut |index| {
-            let mut write = database.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?)").unwrap();
-            write.execute((format!("key{index}"), &value)).unwrap();
+            let upsert = "INSERT INTO entries VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2";
+            let value = format!("{:020}", std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos()).repeat(bytes / 20);
+            database.prepare_cached(upsert).unwrap().execute((format!("key{index}"), value)).unwrap();
         });
         compare("Store read", "store_reads", json!({}), &mut |index| {
             let mut read = database.prepare_cached("SELECT value FROM entries WHERE key = ?").unwrap();

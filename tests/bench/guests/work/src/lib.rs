@@ -27,7 +27,8 @@ fn spin() {
 /// Write values to the store.
 #[tool]
 fn store_writes(times: usize, bytes: usize) -> Result<()> {
-    let value = "v".repeat(bytes);
+    // SQLite skips a write that changes nothing.
+    let value = format!("{:020}", std::time::UNIX_EPOCH.elapsed()?.as_nanos()).repeat(bytes / 20);
     (0..times).try_for_each(|index| store::set(&format!("key{index}"), &value))
 }
 
