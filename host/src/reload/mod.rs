@@ -33,6 +33,11 @@ impl Catalogs {
 
     /// Waits for a catalog that `is_wanted`.
     pub async fn first(&self, mut is_wanted: impl FnMut(&Catalog) -> bool) -> Arc<Catalog> {
+        let current = self.current();
+        if is_wanted(&current) {
+            return current;
+        }
+        drop(current);
         let mut receiver = self.receiver.clone();
         let wanted = receiver.wait_for(|catalog| is_wanted(catalog)).await.map(|catalog| catalog.clone());
         wanted.expect("reloading lasts as long as its receivers")

@@ -38,15 +38,18 @@ impl Standby {
     /// Returns whether the caller should refill.
     pub fn retire(self: &Arc<Self>, instance: Instance, spares: &Spares) -> bool {
         let mut slots = self.0.lock();
-        let earlier = slots.spent.replace(instance);
-        let should_refill = !std::mem::replace(&mut slots.is_refilling, true);
+        // The last refill has not had its turn, so the server is busy. Clearing this now, on its own core, is cheapest.
+        if std::mem::replace(&mut slots.is_refilling, true) {
+            drop(slots);
+            return false;
+        }
+        slots.spent = Some(instance);
         let is_new = !std::mem::replace(&mut slots.is_enlisted, true);
         drop(slots);
-        drop(earlier);
         if is_new {
             spares.enlist(self);
         }
-        should_refill
+        true
     }
 
     /// Drops the spent instance, and returns whether a spare is wanted.
@@ -62,12 +65,9 @@ impl Standby {
     pub fn stock(&self, spare: Option<Instance>) {
         let mut slots = self.0.lock();
         slots.is_refilling = false;
-        let spent = slots.spent.take();
         if slots.is_enlisted && spare.is_some() {
             slots.spare = spare;
         }
-        drop(slots);
-        drop(spent);
     }
 }
 

@@ -24,11 +24,13 @@ fn start(server: &Server, headers: &str) -> (Process, Load) {
 pub fn run(lab: &Lab, report: &mut Report) {
     report.section("HTTP");
     let open = lab.ours("echo.wasm", 1).with(&["--no-auth", "--http"]);
-    let wassette = lab.wassette("plain.wasm", 1).map(|mut server| {
+    let wassette = |name, flags: &[&str]| {
+        let mut server = Server { name, ..lab.wassette("plain.wasm", 1)? };
         server.arguments[0] = "serve".into();
-        server.with(&["--streamable-http", "--json-response", "true", "--bind-address"])
-    });
-    let field = Field::new(open).against(wassette, 5.0);
+        Some(server.with(flags).with(&["--streamable-http", "--bind-address"]))
+    };
+    let field = Field::new(open).against(wassette("Wassette", &[]), 5.0);
+    let field = field.against(wassette("Wassette `--json-response`", &["--json-response", "true"]), None);
     let mut running: Vec<_> = field.0.iter().map(|(server, _)| start(server, "")).collect();
     for (connections, work) in [(1, "HTTP, 1 connection"), (32, "HTTP, 32 connections"), (256, "HTTP, 256 connections")]
     {
