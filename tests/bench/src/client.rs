@@ -12,7 +12,7 @@ use crate::stats::SLICE;
 
 /// As many as the host runs at once.
 const PIPELINE: usize = 64;
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wire {

@@ -29,8 +29,9 @@ pub fn run(lab: &Lab, report: &mut Report) {
         server.arguments[0] = "serve".into();
         Some(server.with(flags).with(&["--streamable-http", "--bind-address"]))
     };
-    let field = Field::new(open).against(wassette("Wassette", &[]), 5.0);
-    let field = field.against(wassette("Wassette `--json-response`", &["--json-response", "true"]), None);
+    // By default it answers with an event stream, which stalls on TCP's delayed acknowledgements.
+    let field = Field::new(open).against(wassette("Wassette", &["--json-response", "true"]), 5.0);
+    let field = field.against(wassette("Wassette, without `--json-response`", &[]), None);
     let mut running: Vec<_> = field.0.iter().map(|(server, _)| start(server, "")).collect();
     for (connections, work) in [(1, "HTTP, 1 connection"), (32, "HTTP, 32 connections"), (256, "HTTP, 256 connections")]
     {

@@ -55,9 +55,11 @@ pub fn run(lab: &Lab, report: &mut Report) {
         (lab.guest(&format!("python-{number}.wasm")), answer)
     };
     let ours = median(time_edits(&lab.ours_with(&[]), "python.wasm", (1..=4).map(build)));
-    // Wassette does not watch its folder, so it is started again.
+    // Wassette does not watch its folder, so it is started again, without its compiled copy of the last build.
     let theirs = lab.wassette("python-1.wasm", 1).map(|server| {
         let restart = |(bytes, exchange): (Vec<u8>, Exchange)| {
+            std::fs::remove_dir_all(&server.folder).unwrap();
+            std::fs::create_dir(&server.folder).unwrap();
             time(|| {
                 std::fs::write(server.folder.join("aaa.wasm"), bytes).unwrap();
                 Client::start(server.command(), Wire::Sockets, Era::Handshake).until(&exchange);
