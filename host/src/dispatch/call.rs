@@ -115,7 +115,7 @@ pub async fn run_watched(
     context: Context,
 ) -> Result<Reply, CallError> {
     let (allowance, revision) = (allowance(&found.component, &context), context.revision);
-    let work = off_io_thread(Box::pin(run(dispatcher, found, target.clone(), context)));
+    let work = off_io_thread(Box::pin(run(dispatcher, found, target.clone(), context)), true);
     tokio::time::timeout_at(allowance.deadline + Duration::from_secs(2), work).await.unwrap_or_else(|_| {
         let message = format!(
             "`{}` {}. A granted folder is not answering.",

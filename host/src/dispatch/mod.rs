@@ -135,6 +135,6 @@ impl Dispatcher {
             return Box::pin(call::run_watched(self.clone(), found, target, context)).await;
         }
         let work = Box::pin(call::run(self.clone(), found, target, context));
-        if may_move { on_any_thread(work).await } else { off_io_thread(work).await }
+        if may_move { on_any_thread(work).await } else { off_io_thread(work, false).await }
     }
 }

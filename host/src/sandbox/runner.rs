@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use futures_util::future::Either;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::coop::unconstrained;
@@ -14,7 +13,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::instance::Instance;
 use super::kept::{Occupant, Seat};
-use super::scheduler::blocking;
 use super::standby::Standby;
 use super::{Allowance, Fault, Invocation, Json, Program, Sandbox, Usage, off_io_thread};
 use crate::capability::{Denial, Grants, Printed};
@@ -86,14 +84,14 @@ impl Runner {
         // A low limit on calls should not stop a component from loading.
         let limits = Limits { timeout: DESCRIBE_TIME, fuel: limits.fuel.max(Limits::default().fuel), ..limits };
         let (allowance, runner) = (Allowance::new(limits, false), self.clone());
-        let (instance, mut outcome) = off_io_thread(Box::pin(async move {
+        let work = Box::pin(async move {
             let mut instance = runner.new_instance();
             instance.begin(&allowance);
             let result = runner.limited(&allowance, pin!(runner.describe_to(&mut instance))).await;
             let outcome = instance.end(result, &allowance);
             (instance, outcome)
-        }))
-        .await;
+        });
+        let (instance, mut outcome) = off_io_thread(work, self.grants.may_block()).await;
         match &outcome.result {
             Ok(description) => self.set_kept(is_kept(description)),
             Err(Fault::Timeout { .. }) => {
@@ -198,11 +196,13 @@ impl Runner {
         if self.revoked.is_cancelled() {
             return Err(Fault::Revoked);
         }
-        let guest = self.sandbox.ticker.drive(guest);
-        let guest = if self.grants.may_block() { Either::Left(blocking(guest)) } else { Either::Right(guest) };
+        if self.grants.may_block() {
+            // Waiting once is what moves the call to its pool.
+            tokio::task::yield_now().await;
+        }
         tokio::select! {
             biased;
-            result = guest => result.map_err(|error| Fault::from_error(error, allowance)),
+            result = self.sandbox.ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
             // A guest can use up the task's budget with tokio, and a sleep would then never end.
             () = async { unconstrained(tokio::time::sleep_until(allowance.deadline)).await } => Err(allowance.timed_out()),
             () = self.revoked.cancelled() => Err(Fault::Revoked),
@@ -218,8 +218,11 @@ impl Runner {
                 let budget = &runner.sandbox.budget;
                 let is_wanted =
                     runner.standby.clear() && runner.can_start_ahead() && budget.used() < budget.idle_share() / 2;
-                let spare =
-                    if is_wanted { off_io_thread(Box::pin(runner.clone().make_spare(limits))).await } else { None };
+                let spare = if is_wanted {
+                    off_io_thread(Box::pin(runner.clone().make_spare(limits)), false).await
+                } else {
+                    None
+                };
                 runner.standby.stock(spare);
             });
         }

@@ -4,7 +4,7 @@
 //! One that waits, or outlasts its first time slice, moves to a pool, where guests take turns each tick.
 
 use std::future::poll_fn;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock};
@@ -12,7 +12,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 use wasmtime::Engine;
@@ -23,18 +23,25 @@ const TICK: Duration = Duration::from_millis(1);
 /// Waking the ticker costs a system call, so it outlasts the gaps between calls.
 const IDLE_TICKS: u32 = 100;
 
-static POOL: LazyLock<Runtime> = LazyLock::new(|| {
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    // A poll here lasts a whole tick, so look for new work and for timers after each one.
-    builder.thread_name("guest").enable_all().event_interval(1).global_queue_interval(1);
-    builder.build().expect("the system can start threads")
-});
+/// A disk that does not answer holds one of these threads for each call that is stuck on it.
+const DISK_THREADS: usize = 8;
 
-/// Runs `work` here until it first has to wait, and on the pool from then on. Dropping this stops the work.
-pub async fn off_io_thread<T: Send + 'static>(mut work: BoxFuture<'static, T>) -> T {
+static POOL: LazyLock<Runtime> = LazyLock::new(|| pool(Builder::new_multi_thread().thread_name("guest")));
+static DISK_POOL: LazyLock<Runtime> =
+    LazyLock::new(|| pool(Builder::new_multi_thread().thread_name("disk").worker_threads(DISK_THREADS)));
+
+fn pool(builder: &mut Builder) -> Runtime {
+    // A poll here lasts a whole tick, so look for new work and for timers after each one.
+    builder.enable_all().event_interval(1).global_queue_interval(1).build().expect("the system can start threads")
+}
+
+/// Runs `work` here until it first has to wait, and on a pool from then on. Dropping this stops the work.
+///
+/// Guests that `may_block` on the disk have a pool of their own, so that they hold up no others.
+pub async fn off_io_thread<T: Send + 'static>(mut work: BoxFuture<'static, T>, may_block: bool) -> T {
     match futures_util::poll!(&mut work) {
         Poll::Ready(done) => done,
-        Poll::Pending => on_pool(work).await,
+        Poll::Pending => on_pool(if may_block { &DISK_POOL } else { &POOL }, work).await,
     }
 }
 
@@ -45,21 +52,13 @@ pub async fn on_any_thread<T: Send + 'static>(work: BoxFuture<'static, T>) -> T 
         Semaphore::new(16 * other_cores.min(2))
     });
     match PLACES.try_acquire() {
-        Ok(place) => on_pool(async move { (work.await, drop(place)).0 }).await,
-        Err(_) => off_io_thread(work).await,
+        Ok(place) => on_pool(&POOL, async move { (work.await, drop(place)).0 }).await,
+        Err(_) => off_io_thread(work, false).await,
     }
 }
 
-/// Lets `guest` block its thread. It must run under [`off_io_thread`]: the yield moves it to the pool, which finds
-/// another thread for the other guests during each of its turns.
-pub async fn blocking<T>(guest: impl Future<Output = T>) -> T {
-    tokio::task::yield_now().await;
-    let mut guest = pin!(guest);
-    poll_fn(|context| tokio::task::block_in_place(|| guest.as_mut().poll(context))).await
-}
-
-async fn on_pool<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
-    AbortOnDropHandle::new(POOL.spawn(work)).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+async fn on_pool<T: Send + 'static>(pool: &Runtime, work: impl Future<Output = T> + Send + 'static) -> T {
+    AbortOnDropHandle::new(pool.spawn(work)).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
 #[derive(Default)]
