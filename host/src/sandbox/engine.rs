@@ -61,11 +61,11 @@ fn pool(instances: u32) -> PoolingAllocationConfig {
     pool.max_tables_per_module(8).max_tables_per_component(32).total_tables(instances.saturating_mul(8));
     pool.table_elements(200_000).max_core_instance_size(8 << 20).max_component_instance_size(16 << 20);
     // A slot is reset by restoring the pages that were written, where the kernel can say which those are.
-    // Elsewhere every resident byte is restored, so few may stay.
+    // Elsewhere every resident byte is restored, so none may stay. What stays is outside the memory budget.
     let can_scan =
         std::env::var_os("MCP_WASM_HOST_PORTABLE").is_none() && PoolingAllocationConfig::is_pagemap_scan_available();
     pool.pagemap_scan(if can_scan { Enabled::Yes } else { Enabled::No });
-    pool.linear_memory_keep_resident(if can_scan { 8 << 20 } else { 0 }).table_keep_resident(64 << 10);
+    pool.linear_memory_keep_resident(if can_scan { 2 << 20 } else { 0 }).table_keep_resident(64 << 10);
     pool.max_unused_warm_slots(16);
     pool
 }
