@@ -35,6 +35,7 @@ declare module "wasi:io/poll@0.2.12" {
 
 declare module "wasi:clocks/monotonic-clock@0.2.12" {
   import type { Pollable } from "wasi:io/poll@0.2.12";
+  export function now(): bigint;
   export function subscribeDuration(nanoseconds: bigint): Pollable;
 }
 

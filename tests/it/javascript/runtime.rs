@@ -46,6 +46,23 @@ fn timers_run_in_order() {
 }
 
 #[test]
+fn overdue_timers_run_in_the_order_that_they_fell_due() {
+    let body = "
+        const order = [];
+        const busy = () => { for (const end = Date.now() + 30; Date.now() < end; ); };
+        for (const delay of [0, 0, 5, 10]) setTimeout(() => order.push(delay), delay);
+        setTimeout(busy);
+        busy();
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        return order;";
+    let host = serving(&[("timers", body)]).start();
+
+    for _ in 0..5 {
+        assert_eq!(call(&host, "timers").structured()["result"], json!([0, 0, 5, 10]));
+    }
+}
+
+#[test]
 fn a_failure_gives_its_type_message_and_line_and_keeps_the_instance() {
     let cases: [(&str, &str, &[&str]); 9] = [
         ("null", "await 0; null.x;", &["TypeError", "null", "tools.js:2"]),

@@ -1,19 +1,35 @@
 // Timers that cannot crash the instance, and the watch for promises that will never settle.
 //
 // The engine aborts, losing the script's state, when a callback throws or when it runs out of work mid-call.
+// It also runs overdue timers in any order, so they queue here and it is given only the first.
+
+import { now } from "wasi:clocks/monotonic-clock@0.2.12";
 
 import { ToolError, explain } from "../errors.ts";
 
 type Callback = (...args: unknown[]) => void;
 
-const { setTimeout: later, setInterval: every, clearTimeout: cancel, queueMicrotask: soon } = globalThis;
+interface Timer {
+  id: number;
+  due: number;
+  delay: number;
+  repeats: boolean;
+  run: () => void;
+}
+
+const { setTimeout: later, clearTimeout: cancel, queueMicrotask: soon } = globalThis;
 
 const WATCH_INTERVAL_MS = 50;
 /** The engine's own tasks cannot be counted. One of them streams 8 KiB of a Blob a turn, so this allows 32 MiB. */
 const IDLE_TURNS = 4096;
 
-const pending = new Set<number>();
+/** Soonest first. */
+const pending: Timer[] = [];
+let lastId = 0;
+let alarm = 0;
 let lastUncaught: string | undefined;
+
+const milliseconds = (): number => Number(now()) / 1e6;
 
 function guard(callback: Callback, args: unknown[]): () => void {
   if (typeof callback !== "function") throw new TypeError("the first argument must be a function");
@@ -26,23 +42,41 @@ function guard(callback: Callback, args: unknown[]): () => void {
   };
 }
 
+function start(run: () => void, delay: unknown, repeats: boolean): number {
+  // As on the web, a delay is a 32-bit integer, and whatever is not one counts as none.
+  const timer = { id: ++lastId, due: 0, delay: Math.max(0, Number(delay) | 0), repeats, run };
+  enqueue(timer);
+  return timer.id;
+}
+
+function enqueue(timer: Timer): void {
+  timer.due = milliseconds() + timer.delay;
+  const place = pending.findLastIndex((other) => other.due <= timer.due) + 1;
+  pending.splice(place, 0, timer);
+  if (place === 0) setAlarm();
+}
+
+function setAlarm(): void {
+  cancel(alarm);
+  if (pending[0]) alarm = later(runFirst, Math.max(0, Math.ceil(pending[0].due - milliseconds())));
+}
+
+function runFirst(): void {
+  const timer = pending.shift();
+  setAlarm();
+  if (timer?.repeats) enqueue(timer);
+  timer?.run();
+}
+
 export const timers = {
-  setTimeout(callback: Callback, delay?: number, ...args: unknown[]): number {
-    const run = guard(callback, args);
-    const id = later(() => {
-      pending.delete(id);
-      run();
-    }, delay);
-    pending.add(id);
-    return id;
-  },
-  setInterval(callback: Callback, delay?: number, ...args: unknown[]): number {
-    const id = every(guard(callback, args), delay);
-    pending.add(id);
-    return id;
-  },
+  setTimeout: (callback: Callback, delay?: number, ...args: unknown[]): number =>
+    start(guard(callback, args), delay, false),
+  setInterval: (callback: Callback, delay?: number, ...args: unknown[]): number =>
+    start(guard(callback, args), delay, true),
   clearTimeout(id: number): void {
-    if (pending.delete(id)) cancel(id);
+    const place = pending.findIndex((timer) => timer.id === id);
+    if (place >= 0) pending.splice(place, 1);
+    if (place === 0) setAlarm();
   },
   clearInterval: (id: number): void => timers.clearTimeout(id),
   queueMicrotask: (callback: Callback): void => soon(guard(callback, [])),
@@ -55,7 +89,7 @@ export async function settle<T>(work: Promise<T>): Promise<T> {
   try {
     return await new Promise((resolve, reject) => {
       const watch = (idleTurns: number) => {
-        if (pending.size > 0) watcher = later(watch, WATCH_INTERVAL_MS, 0);
+        if (pending.length > 0) watcher = later(watch, WATCH_INTERVAL_MS, 0);
         else if (idleTurns < IDLE_TURNS) watcher = later(watch, 0, idleTurns + 1);
         else reject(new ToolError(neverSettles()));
       };
