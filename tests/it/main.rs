@@ -29,6 +29,7 @@ mod progress;
 mod protocol;
 mod python;
 mod reload;
+mod remembered;
 mod sdk_behaviour;
 mod sdk_rust;
 mod secrets;

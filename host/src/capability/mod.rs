@@ -10,6 +10,7 @@ mod network;
 mod notices;
 mod redact;
 pub mod store;
+mod witness;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub use files::{LIBRARY_MOUNT, guest_path};
 pub use network::http_client;
 pub use notices::ResourceUpdate;
 pub use redact::Redactor;
+pub use witness::Witness;
 
 use crate::config::{Folder, FolderGrant, Settings};
 use crate::tool::{Caller, NoticeSink};
@@ -99,6 +101,7 @@ pub struct Capabilities {
     notices: Notices,
     caller: Option<Arc<Caller>>,
     store_quota: usize,
+    witness: Option<Witness>,
 }
 
 impl Capabilities {
@@ -119,6 +122,7 @@ impl Capabilities {
             notices: Notices::default(),
             caller: None,
             store_quota: 0,
+            witness: None,
         }
     }
 
@@ -157,6 +161,7 @@ impl Capabilities {
 
     /// Resolved for each operation, so that a handle can never outlast its caller's turn.
     pub fn bucket(&self, name: &str) -> Result<Bucket, StoreError> {
+        self.note_look();
         let caller = self.caller.as_ref().map(|caller| caller.id.as_str());
         self.grants.services.stores.bucket(&self.grants.component, caller, name, self.store_quota)
     }
@@ -182,6 +187,7 @@ impl WasiView for Capabilities {
 
 impl WasiHttpView for Capabilities {
     fn http(&mut self) -> WasiHttpCtxView<'_> {
+        self.note_look();
         WasiHttpCtxView { hooks: &mut self.outgoing, table: self.wasi.ctx().table, ctx: &mut self.http }
     }
 }

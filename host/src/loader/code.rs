@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use tokio::sync::OnceCell;
 
+use super::remembered::{MAX_WAITING_BYTES, Place, Remembered};
 use super::source::{read_bytes, read_text};
 use super::{LoadError, Loader, Source};
 use crate::config::{FolderGrant, Size};
-use crate::sandbox::{Descriptions, Program};
+use crate::sandbox::{Descriptions, LazyProgram};
 
 pub const MAX_WASM: Size = Size::mib(256);
 
@@ -20,12 +21,13 @@ pub struct Code {
     pub digest: String,
     /// Equal for two versions that would behave alike.
     pub identity: String,
-    pub(super) program: Arc<Program>,
+    pub(super) program: Arc<LazyProgram>,
     pub(super) script: Option<Value>,
     pub(super) library: Option<FolderGrant>,
     pub(super) descriptions: Descriptions,
-    /// Keeps the loader's entry for this digest alive.
-    pub(super) _shared: Option<Arc<OnceCell<Arc<Program>>>>,
+    /// Where its definitions may be remembered, and those that were.
+    pub(super) place: Option<Place>,
+    pub(super) remembered: Mutex<Option<Remembered>>,
 }
 
 pub(super) fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -49,19 +51,12 @@ impl Loader {
     async fn read_component(&self, source: &Source) -> Result<Code, LoadError> {
         let (wasm, digest) = read_wasm(&source.path)?;
         let embedded = super::descriptions::embedded(&wasm);
-        let shared = {
-            let mut programs = self.programs.lock();
-            programs.get(&digest).and_then(|program| program.upgrade()).unwrap_or_else(|| {
-                let program = Arc::new(OnceCell::new());
-                programs.retain(|_, program| program.strong_count() > 0);
-                programs.insert(digest.clone(), Arc::downgrade(&program));
-                program
-            })
-        };
-        let compile = || async { self.sandbox.load(&source.name, &digest, wasm).await.map(Arc::new) };
-        let program = shared.get_or_try_init(compile).await.map_err(|error| LoadError::Compile(error.into()))?.clone();
-        let descriptions =
-            source.descriptions.as_deref().filter(|_| !program.describes_itself()).map(read_text).transpose()?;
+        let may_wait = wasm.len() <= MAX_WAITING_BYTES && source.descriptions.is_none();
+        let place = may_wait.then(|| Place::of(&self.sandbox, &source.file, &digest)).flatten();
+        let remembered = place.as_ref().and_then(Place::read).filter(|_| self.sandbox.has_compiled(&digest));
+        let program = self.shared_program(&source.name, &digest, wasm);
+        let needs_descriptions = remembered.is_none() && !program.load(&self.sandbox).await?.describes_itself();
+        let descriptions = source.descriptions.as_deref().filter(|_| needs_descriptions).map(read_text).transpose()?;
         let descriptions = descriptions.or(embedded).unwrap_or_default();
         Ok(Code {
             name: source.name.as_str().into(),
@@ -76,7 +71,18 @@ impl Loader {
             program,
             script: None,
             library: None,
-            _shared: Some(shared),
+            place,
+            remembered: remembered.into(),
+        })
+    }
+
+    fn shared_program(&self, name: &str, digest: &str, wasm: Vec<u8>) -> Arc<LazyProgram> {
+        let mut programs = self.programs.lock();
+        programs.get(digest).and_then(|program| program.upgrade()).unwrap_or_else(|| {
+            let program = LazyProgram::new(name, digest.into(), wasm);
+            programs.retain(|_, program| program.strong_count() > 0);
+            programs.insert(digest.into(), Arc::downgrade(&program));
+            program
         })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
+use super::remembered::Remembered;
 use super::{Code, LoadError, Loader, Prompt, Resource, Tool, offers, tools};
 use crate::capability::{Grants, guest_path};
 use crate::config::Settings;
@@ -69,21 +70,16 @@ fn manifest(description: &Description) -> serde_json::Result<Manifest> {
 impl Loader {
     pub async fn describe(&self, code: Arc<Code>, settings: &Settings) -> Result<Arc<Component>, LoadError> {
         let runner = self.runner(&code, settings);
-        let outcome = {
-            let _turn = self.describes.acquire().await;
-            let wanted = |description: &Description| manifest(description).ok().and_then(|manifest| manifest.instance);
-            runner.describe(settings.limits, |description| is_kept(&code, settings, wanted(description))).await
+        let remembered = code.remembered.lock().take().filter(|remembered| remembered.holds_for(&runner, settings));
+        let Remembered { description, mut warnings, .. } = match remembered {
+            Some(remembered) => remembered,
+            None => self.ask(&code, &runner, settings).await?,
         };
-        outcome.printed.log(&code.name);
-        let mut description = self.description(outcome, &runner, settings)?;
-        let mut warnings = Vec::new();
-        if let Some(derived) = code.program.derived_tools(&code.name, &code.descriptions) {
-            (description.tools, warnings) = derived;
-        }
         let Manifest { instance: wanted_instance, needs } = manifest(&description).unwrap_or_else(|error| {
             warnings.push(format!("its manifest is ignored, since it is not valid: {error}"));
             Manifest::default()
         });
+        runner.set_kept(is_kept(&code, settings, wanted_instance));
         let tools = tools::check(description.tools, self.raw_schemas, &mut warnings);
         let prompts = offers::prompts(description.prompts.as_deref(), &mut warnings);
         let resources = offers::resources(description.resources.as_deref(), &mut warnings);
@@ -105,6 +101,28 @@ impl Loader {
             wanted_instance,
             is_superseded,
         }))
+    }
+
+    /// Has the component describe itself, and remembers an answer that it would give again.
+    async fn ask(&self, code: &Code, runner: &Arc<Runner>, settings: &Settings) -> Result<Remembered, LoadError> {
+        let program = code.program.load(&self.sandbox).await?;
+        let outcome = {
+            let _turn = self.describes.acquire().await;
+            let wanted = |description: &Description| manifest(description).ok().and_then(|manifest| manifest.instance);
+            runner.describe(settings.limits, |description| is_kept(code, settings, wanted(description))).await
+        };
+        outcome.printed.log(&code.name);
+        let was_silent = outcome.printed.stdout.is_empty() && outcome.printed.stderr.is_empty();
+        let (mut description, mut warnings) = (self.description(outcome, runner, settings)?, Vec::new());
+        if let Some(derived) = program.derived_tools(&code.name, &code.descriptions) {
+            (description.tools, warnings) = derived;
+        }
+        let is_repeatable = description.is_repeatable && was_silent && !program.is_command();
+        let answer = Remembered::new(description, warnings, runner, settings);
+        if let Some(place) = code.place.as_ref().filter(|_| is_repeatable) {
+            place.write(&answer);
+        }
+        Ok(answer)
     }
 
     /// What `earlier` offered, under new grants. For a component that cannot describe itself under them.

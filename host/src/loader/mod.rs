@@ -4,6 +4,7 @@ mod code;
 mod component;
 pub mod descriptions;
 mod offers;
+mod remembered;
 mod script;
 mod source;
 mod tools;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use tokio::sync::{OnceCell, Semaphore, broadcast};
+use tokio::sync::{Semaphore, broadcast};
 
 pub use code::{Code, MAX_WASM};
 pub use component::Component;
@@ -25,7 +26,7 @@ pub use tools::Tool;
 use crate::capability::Services;
 use crate::capability::store::{StoreError, Stores};
 use crate::config::{Config, Folder, Settings, Size};
-use crate::sandbox::{CompileError, EngineError, Fault, Program, Sandbox};
+use crate::sandbox::{CompileError, EngineError, Fault, LazyProgram, Sandbox};
 use script::Interpreter;
 
 #[derive(Debug, thiserror::Error)]
@@ -67,6 +68,12 @@ pub enum LoadError {
     Describe { reason: String, fault: Option<Fault> },
 }
 
+impl From<CompileError> for LoadError {
+    fn from(error: CompileError) -> Self {
+        Self::Compile(error.into())
+    }
+}
+
 impl LoadError {
     /// Whether the same file may well load a moment later.
     pub fn is_transient(&self) -> bool {
@@ -85,7 +92,7 @@ pub struct Loader {
     pub sandbox: Arc<Sandbox>,
     raw_schemas: bool,
     /// By digest, so that equal files share one compile and one copy of the code.
-    programs: Mutex<HashMap<String, Weak<OnceCell<Arc<Program>>>>>,
+    programs: Mutex<HashMap<String, Weak<LazyProgram>>>,
     interpreters: Mutex<HashMap<Language, Interpreter>>,
     describes: Semaphore,
 }

@@ -13,10 +13,9 @@ use super::source::{self, LIBRARY_FOLDER, read_text, stamp, tree_stamp};
 use super::{Code, Language, LoadError, Loader, Source};
 use crate::capability::LIBRARY_MOUNT;
 use crate::config::{Access, FolderGrant, resolved};
-use crate::sandbox::{Descriptions, Program};
+use crate::sandbox::{Descriptions, LazyProgram};
 
-/// The program, and the digest of its file.
-type Loaded = Result<(Arc<Program>, String), LoadError>;
+type Loaded = Result<Arc<LazyProgram>, LoadError>;
 
 #[derive(Clone)]
 pub(super) struct Interpreter {
@@ -45,17 +44,18 @@ impl Loader {
         if library.is_some() {
             script["lib"] = LIBRARY_MOUNT.into();
         }
-        let (program, interpreter) = self.interpreter(language)?.await?;
+        let program = self.interpreter(language)?.await?;
         let packages = library.as_ref().map(|library| tree_stamp(&library.resolved));
         Ok(Code {
             name: source.name.as_str().into(),
             digest: digest(&text),
-            identity: digest(format!("{interpreter}{packages:?}{script}")),
+            identity: digest(format!("{}{packages:?}{script}", program.digest)),
             program,
             script: Some(script),
             library,
             descriptions: Descriptions::default(),
-            _shared: None,
+            place: None,
+            remembered: None.into(),
         })
     }
 
@@ -72,16 +72,16 @@ impl Loader {
         let sandbox = self.sandbox.clone();
         let task = tokio::spawn(async move {
             // Reading and hashing tens of megabytes would be most of a warm start.
-            if let Some((program, digest)) = sandbox.recall(stamp) {
-                return Ok((Arc::new(program), digest));
+            if let Some(program) = sandbox.recall(stamp) {
+                return Ok(program);
             }
             let (wasm, digest) = read_wasm(&file)?;
-            let program = sandbox.load(language.name(), &digest, wasm).await;
-            let program = program.map_err(|error| LoadError::Compile(error.into()))?;
+            let program = LazyProgram::new(language.name(), digest, wasm);
+            program.load(&sandbox).await?;
             if stamp == source::stamp(&file) {
-                sandbox.remember(stamp, &digest);
+                sandbox.remember(stamp, &program.digest);
             }
-            Ok((Arc::new(program), digest))
+            Ok(program)
         });
         let loaded = task.map(|joined| joined.expect("loading does not panic")).boxed().shared();
         interpreters.insert(language, Interpreter { stamp, loaded: loaded.clone() });

@@ -58,6 +58,10 @@ impl Cache {
         self.dir.join(format!("{stamp:016x}.digest"))
     }
 
+    pub fn definitions_file(&self, key: &str) -> PathBuf {
+        self.dir.join(format!("{key}.definitions"))
+    }
+
     /// Holds the functions of the last version of `component` that was compiled.
     pub fn functions_file(&self, component: &str) -> PathBuf {
         self.dir.join(format!("{}-{}.functions", hex::encode(&Sha256::digest(component)[..16]), self.engine))

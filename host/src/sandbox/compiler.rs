@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use futures_util::future::OptionFuture;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
@@ -115,7 +116,7 @@ impl Compiler {
         engine: &Engine,
         name: &str,
         digest: &str,
-        wasm: Vec<u8>,
+        wasm: Bytes,
     ) -> Result<Artifact, CompileError> {
         let kind = Kind::of(&wasm)?;
         let file = self.cache.as_ref().map(|cache| cache.code_file(digest));
@@ -144,7 +145,7 @@ impl Compiler {
         loaded.await.map_err(io::Error::from)?.map_err(|error| CompileError::Unfit(format!("{error:#}")))
     }
 
-    async fn run_child(&self, name: &str, wasm: Vec<u8>) -> Result<Vec<u8>, CompileError> {
+    async fn run_child(&self, name: &str, wasm: Bytes) -> Result<Vec<u8>, CompileError> {
         // On Linux this still names the running version after an upgrade has replaced the file.
         let executable = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
         let mut command = Command::new(executable);
@@ -171,7 +172,7 @@ fn warn_uncached(path: &Path, error: &io::Error) {
 }
 
 /// The child ends when its stdin closes early, so dropping this future, or the death of this process, stops it.
-async fn exchange(child: &mut Child, wasm: Vec<u8>) -> io::Result<Vec<u8>> {
+async fn exchange(child: &mut Child, wasm: Bytes) -> io::Result<Vec<u8>> {
     let (Some(mut stdin), Some(mut stdout)) = (child.stdin.take(), child.stdout.take()) else { unreachable!("piped") };
     stdin.write_u64(wasm.len() as u64).await?;
     stdin.write_all(&wasm).await?;

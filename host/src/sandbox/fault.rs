@@ -37,6 +37,8 @@ pub enum Fault {
     Revoked,
     #[error("could not start: {0}")]
     Describe(String),
+    #[error("could not be loaded: {0}")]
+    Load(String),
 }
 
 impl Fault {
@@ -76,7 +78,7 @@ impl Fault {
             Self::PoolFull(_) => "busy",
             Self::TooMuchData(_) => "output",
             Self::Handles => "handles",
-            Self::StackOverflow | Self::Exit(_) | Self::Crash(_) | Self::Describe(_) => "trap",
+            Self::StackOverflow | Self::Exit(_) | Self::Crash(_) | Self::Describe(_) | Self::Load(_) => "trap",
             Self::Revoked => "revoked",
         }
     }

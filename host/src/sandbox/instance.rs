@@ -12,7 +12,7 @@ use super::plain::CommandLine;
 use super::program::Kind;
 use super::scheduler::Slice;
 use super::{Fault, Json, Outcome, Program, Sandbox};
-use crate::capability::{Capabilities, Grants, HasCapabilities, MAX_HANDLES};
+use crate::capability::{Capabilities, Grants, HasCapabilities, MAX_HANDLES, Witness};
 use crate::config::{Limits, Size, Span};
 use crate::tool::{Caller, Description, NoticeSink, Returned};
 
@@ -118,6 +118,10 @@ impl Instance {
         });
         store.set_max_component_handles(MAX_HANDLES * 4);
         Self { store, component: None, is_described: false }
+    }
+
+    pub fn watch(&mut self) -> Witness {
+        self.store.data_mut().capabilities.watch()
     }
 
     pub fn memory(&self) -> usize {

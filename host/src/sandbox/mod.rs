@@ -9,6 +9,7 @@ mod function_cache;
 mod imports;
 mod instance;
 mod kept;
+mod lazy;
 mod memory;
 mod plain;
 mod program;
@@ -17,6 +18,7 @@ mod scheduler;
 mod standby;
 mod wit_json;
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use wasmtime::Engine;
@@ -24,12 +26,14 @@ use wasmtime::Engine;
 pub use compiler::{CHILD_ARGUMENT, CompileError, compile_for_parent};
 pub use fault::Fault;
 pub use instance::{Allowance, Invocation, Usage};
+pub use lazy::LazyProgram;
 pub use plain::Descriptions;
 pub use program::Program;
 pub use runner::{Outcome, Runner, Turn};
 pub use scheduler::{off_io_thread, on_any_thread};
 
 use crate::config::{Config, Home, disk};
+use cache::Cache;
 use compiler::{Compiler, Kind};
 use instance::State;
 use kept::KeptInstances;
@@ -75,22 +79,25 @@ impl Sandbox {
         }))
     }
 
-    /// `name` groups the versions of one component, which share most of their functions.
-    pub async fn load(self: &Arc<Self>, name: &str, digest: &str, wasm: Vec<u8>) -> Result<Program, CompileError> {
-        let artifact = self.compiler.artifact(&self.engine, name, digest, wasm).await?;
-        Program::link(self, artifact)
-    }
-
     /// Notes the digest of the component file that has this stamp.
     pub fn remember(&self, stamp: u64, digest: &str) {
         _ = self.compiler.cache.as_ref().map(|cache| disk::write_private(&cache.digest_file(stamp), digest.as_bytes()));
     }
 
-    /// The cached program and digest of a remembered file, without reading it.
-    pub fn recall(&self, stamp: u64) -> Option<(Program, String)> {
+    /// The cached program of a remembered file, without reading it.
+    pub fn recall(&self, stamp: u64) -> Option<Arc<LazyProgram>> {
         let digest = std::fs::read_to_string(self.compiler.cache.as_ref()?.digest_file(stamp)).ok()?;
         let artifact = self.compiler.cached(&self.engine, Kind::Component, &digest)?;
-        Some((Program::link(self, artifact).ok()?, digest))
+        Some(LazyProgram::ready(Program::link(self, artifact).ok()?, digest))
+    }
+
+    /// Also marks it as used, so that it is not pruned while it waits for a call.
+    pub fn has_compiled(&self, digest: &str) -> bool {
+        self.compiler.cache.as_ref().is_some_and(|cache| Cache::touch(&cache.code_file(digest)).is_ok())
+    }
+
+    pub fn definitions_file(&self, key: &str) -> Option<PathBuf> {
+        self.compiler.cache.as_ref().map(|cache| cache.definitions_file(key))
     }
 
     /// By all guests together.

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::instance::Instance;
 use super::kept::{Occupant, Seat};
 use super::standby::Standby;
-use super::{Allowance, Fault, Invocation, Json, Program, Sandbox, Usage, off_io_thread};
+use super::{Allowance, Fault, Invocation, Json, LazyProgram, Program, Sandbox, Usage, off_io_thread};
 use crate::capability::{Denial, Grants, Printed};
 use crate::config::{Limits, Span};
 use crate::tool::{Caller, Description, Returned};
@@ -43,7 +43,7 @@ pub struct Runner {
     /// `ctx` with the source that an interpreter must be given before any call.
     script_ctx: Option<String>,
     sandbox: Arc<Sandbox>,
-    program: Arc<Program>,
+    program: Arc<LazyProgram>,
     is_kept: AtomicBool,
     seats: Mutex<HashMap<Option<String>, Arc<Seat>>>,
     standby: Arc<Standby>,
@@ -53,7 +53,7 @@ pub struct Runner {
 impl Runner {
     pub fn new(
         sandbox: Arc<Sandbox>,
-        program: Arc<Program>,
+        program: Arc<LazyProgram>,
         grants: Grants,
         ctx: String,
         script_ctx: Option<String>,
@@ -86,8 +86,10 @@ impl Runner {
         let (allowance, runner) = (Allowance::new(limits, false), self.clone());
         let work = Box::pin(async move {
             let mut instance = runner.new_instance();
+            let witness = instance.watch();
             instance.begin(&allowance);
             let result = runner.limited(&allowance, pin!(runner.describe_to(&mut instance))).await;
+            let result = result.map(|description| Description { is_repeatable: !witness.saw_a_look(), ..description });
             let outcome = instance.end(result, &allowance);
             (instance, outcome)
         });
@@ -145,7 +147,7 @@ impl Runner {
                 if needs_describing {
                     Box::pin(self.describe_to(&mut instance)).await?;
                 }
-                instance.invoke(&self.program, invocation, ctx, allowance).await
+                instance.invoke(self.program().await?, invocation, ctx, allowance).await
             });
             self.limited(allowance, work).await
         };
@@ -182,8 +184,12 @@ impl Runner {
         Instance::new(&self.sandbox, self.grants.clone())
     }
 
+    async fn program(&self) -> Result<&Program, Fault> {
+        self.program.load(&self.sandbox).await.map_err(|error| Fault::Load(error.to_string()))
+    }
+
     async fn describe_to(&self, instance: &mut Instance) -> wasmtime::Result<Description> {
-        instance.describe(&self.program, self.script_ctx.as_ref().unwrap_or(&self.ctx), &self.ctx).await
+        instance.describe(self.program().await?, self.script_ctx.as_ref().unwrap_or(&self.ctx), &self.ctx).await
     }
 
     /// Fuel and memory are the store's to enforce. Time and revocation are enforced from outside, since the guest
@@ -233,7 +239,7 @@ impl Runner {
             Allowance::new(Limits { fuel: limits.fuel.min(SPARE_FUEL), timeout: SPARE_TIME, ..limits }, false);
         let mut instance = self.new_instance();
         instance.begin(&allowance);
-        self.limited(&allowance, pin!(instance.start(&self.program))).await.ok()?;
+        self.limited(&allowance, pin!(instance.start(self.program().await.ok()?))).await.ok()?;
         Some(instance)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A tool as its component declared it. The last two fields are JSON text.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DeclaredTool {
     pub name: String,
     pub description: String,
@@ -12,12 +12,14 @@ pub struct DeclaredTool {
 }
 
 /// The answers of every `describe` export. All but the tools are JSON text.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Description {
     pub tools: Vec<DeclaredTool>,
     pub manifest: Option<String>,
     pub resources: Option<String>,
     pub prompts: Option<String>,
+    /// The guest looked at nothing that may change, so it would say the same again.
+    pub is_repeatable: bool,
 }
 
 impl Description {

@@ -1,7 +1,8 @@
 //! A guest without an SDK that does whatever a test asks of it, good or bad.
 //!
 //! Each tool is one small action, and `steps` runs several in one call. If granted, `PROBE_DESCRIBE` holds
-//! the arguments of `steps` to run at load, and `PROBE_MANIFEST` holds the manifest.
+//! the arguments of `steps` to run at load, and `PROBE_MANIFEST` holds the manifest. Under the name
+//! `at-load-ACTION-PORT`, it describes its tools with that action's outcome.
 
 #![expect(clippy::unit_arg, reason = "`done` lets an action fit on one line")]
 
@@ -27,6 +28,7 @@ type Action = (&'static str, fn(&Args) -> Outcome);
 
 const BASICS: &[Action] = &[
     ("echo", |args| Ok(args.text("text").repeat(args.number("times", 1) as usize))),
+    ("now", |_| Ok(format!("{:?}", std::time::SystemTime::now()))),
     ("fail", |args| Err(args.text("text").into())),
     ("count", |_| Ok(count().to_string())),
     ("env", |_| Ok(Value::from_iter(std::env::vars()).to_string())),
@@ -58,6 +60,13 @@ fn steps(args: &Args) -> Outcome {
         }
     }
     Ok(last)
+}
+
+/// The action gets the file `note` of the first granted folder, and the port on loopback.
+fn act_at_load(ctx: &Value) -> Option<String> {
+    let (action, port) = ctx["component"].as_str()?.strip_prefix("at-load-")?.split_once('-')?;
+    let path = format!("{}/note", ctx["folders"][0].as_str().unwrap_or_default());
+    Some(format!("{:?}", act(action, &json!({ "path": path, "url": format!("http://127.0.0.1:{port}/") }))))
 }
 
 /// How many times this instance has counted, this time included.
@@ -92,13 +101,14 @@ impl Args<'_> {
 }
 
 impl tools::Guest for Probe {
-    fn describe(_ctx: String) -> Result<Vec<tools::Tool>, String> {
+    fn describe(ctx: String) -> Result<Vec<tools::Tool>, String> {
         if let Ok(args) = std::env::var("PROBE_DESCRIBE") {
             act("steps", &parse(&args)).map_err(|error| error.to_string())?;
         }
+        let seen = act_at_load(&parse(&ctx));
         let tool = |name: &str| tools::Tool {
             name: name.into(),
-            description: format!("The probe's {name} action."),
+            description: seen.clone().unwrap_or_else(|| format!("The probe's {name} action.")),
             input_schema: json!({ "type": "object" }).to_string(),
             extra: None,
         };

@@ -86,6 +86,7 @@ struct Target {
 impl Capabilities {
     /// Opening waits until a guest asks, so that one that uses no files pays nothing.
     async fn open_folders(&mut self, are_inline: bool) -> Vec<String> {
+        self.note_look();
         let grants = self.grants.clone();
         let open = move || {
             let mut builder = WasiCtxBuilder::new();

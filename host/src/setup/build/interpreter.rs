@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::program::{Program, run};
 use super::{BuildError, Language};
 use crate::config::{Config, Home, disk};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{LazyProgram, Sandbox};
 use crate::setup::embedded;
 use crate::setup::files::replace_file;
 
@@ -80,10 +80,8 @@ impl Interpreter {
         eprintln!("Compiling it for this machine");
         let compiled = async {
             let sandbox = Sandbox::new(home, &Config::default()).map_err(|error| error.to_string())?;
-            sandbox
-                .load(self.name, &hex::encode(Sha256::digest(&wasm)), wasm.clone())
-                .await
-                .map_err(|error| error.to_string())
+            let program = LazyProgram::new(self.name, hex::encode(Sha256::digest(&wasm)), wasm.clone());
+            program.load(&sandbox).await.map(drop).map_err(|error| error.to_string())
         };
         compiled.await.map_err(BuildError::Compile)?;
         disk::write_private(&home.interpreter_file(self.name), &wasm)?;
