@@ -7,7 +7,6 @@ use crate::setup::grants::needs;
 use crate::setup::share::{Collection, Digest, Installed, Request, Source};
 use crate::tool::text::{printable, shortened};
 
-/// Download a component into the tools folder; with no source, restore all that the lock file lists
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host add --dir tools ghcr.io/acme/weather:1.0

@@ -14,7 +14,6 @@ use crate::setup::files::replace_file;
 use crate::setup::share;
 use crate::tool::text::printable;
 
-/// Build a tool's source into one standalone .wasm file
 #[derive(Debug, clap::Args)]
 #[command(
     mut_arg("dir", |dir| dir.required(false).default_value(".")),

@@ -20,7 +20,6 @@ const EXAMPLES: &str = r#"Examples:
   mcp-wasm-host call --dir tools-wasm word_count '{"text": "hello"}'
   mcp-wasm-host call --dir tools-wasm format_json - < arguments.json"#;
 
-/// Call one tool, and show its result, prints, time and fuel
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-/// Print a script that completes commands and flags in your shell
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   source <(mcp-wasm-host completions bash)

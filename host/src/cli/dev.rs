@@ -22,7 +22,6 @@ use crate::tool::text::printable;
 /// Watching would take in every `target/` folder, and a build dwarfs this wait.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
-/// Rebuild on save, show loads and errors, and call tools by typing
 #[derive(Debug, clap::Args)]
 #[command(after_help = "While it runs, type a call as after `call`: TOOL KEY=VALUE..., or TOOL and a JSON object.
 

@@ -9,7 +9,6 @@ use crate::config::Home;
 use crate::setup::clients::{Client, Machine};
 use crate::setup::doctor::{self, ClientCheck, Finding, Severity};
 
-/// Check the clients' entries, the folder, its configuration, the cache and each component
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("dir", |dir| dir.required(false).help("The tools folder [default: each that a client serves]")))]
 #[command(after_help = "Examples:

@@ -14,7 +14,6 @@ use crate::setup::survey;
 use crate::tool::text::{printable, shortened};
 use crate::tool::{Need, NeedKind};
 
-/// Let a component use folders, hosts or variables; with no flags, ask about each need that it declares
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host grant --dir tools files --read ~/project --write ~/project/out

@@ -14,7 +14,6 @@ use crate::setup::grants::needs;
 use crate::setup::survey;
 use crate::tool::text::printable;
 
-/// Add a tools folder to Claude Desktop, Claude Code, Cursor or VS Code
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host install claude-desktop --dir tools

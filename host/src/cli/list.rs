@@ -10,7 +10,6 @@ use crate::reload;
 use crate::setup::grants::needs;
 use crate::tool::text::shortened;
 
-/// List a folder's tools, with load errors, warnings and the size of each definition
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  mcp-wasm-host list --dir tools-wasm\n  mcp-wasm-host list --dir tools-wasm --json"

@@ -52,26 +52,47 @@ struct Cli {
     log: logging::LogArgs,
 }
 
+// Deferred, since building the flags of every command would be a twentieth of each start.
 #[derive(Debug, clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// List a folder's tools, with load errors, warnings and the size of each definition
     List(list::Args),
+    /// Call one tool, and show its result, prints, time and fuel
     Call(call::Args),
+    /// Add a tools folder to Claude Desktop, Claude Code, Cursor or VS Code
     Install(install::Args),
+    /// Remove a tools folder from a client; its grants, secrets and stores stay
     Uninstall(uninstall::Args),
+    /// Check the clients' entries, the folder, its configuration, the cache and each component
     Doctor(doctor::Args),
+    /// Let a component use folders, hosts or variables; with no flags, ask about each need that it declares
     Grant(grant::Args),
+    /// Take grants back from a component; all of them, unless flags choose some
     Revoke(revoke::Args),
+    /// Store, list or remove secrets, which a component sees as environment variables
     Secret(secret::Args),
+    /// Start a tool: a source file in the tools folder, or for a compiled language a subfolder
     New(new::Args),
+    /// Build the interpreter for .py files, or for .js and .ts files; needed once
     Setup(setup::Args),
+    /// Build a tool's source into one standalone .wasm file
     Build(build::Args),
+    /// Rebuild on save, show loads and errors, and call tools by typing
     Dev(dev::Args),
+    /// Make a Claude Desktop bundle (.mcpb) of this host and a folder's tools
     Pack(pack::Args),
+    /// Upload a .wasm file to an OCI registry, with the credentials of `docker login`
     Push(push::Args),
+    /// Download a component into the tools folder; with no source, restore all that the lock file lists
     Add(add::Args),
+    /// Download again from the tag, URL or file that each component was added from
     Update(update::Args),
+    /// Delete a component that `add` installed, and its entry in the lock file
     Remove(remove::Args),
+    /// Print the client entry for --http, with its bearer token
     Token(token::Args),
+    /// Print a script that completes commands and flags in your shell
     Completions(completions::Args),
 }
 
@@ -99,11 +120,6 @@ impl Command {
             Self::Completions(args) => completions::run(args).await,
         }
     }
-
-    /// A command reports what matters in its own words.
-    fn log_level(&self) -> LevelFilter {
-        LevelFilter::OFF
-    }
 }
 
 pub fn main() -> ExitCode {
@@ -112,7 +128,8 @@ pub fn main() -> ExitCode {
         return sandbox::compile_for_parent(arguments);
     }
     let cli = Cli::parse();
-    logging::start(&cli.log, cli.command.as_ref().map_or(LevelFilter::INFO, Command::log_level));
+    // A command reports what matters in its own words.
+    logging::start(&cli.log, if cli.command.is_some() { LevelFilter::OFF } else { LevelFilter::INFO });
     capability::raise_descriptor_limit();
     let result = run(cli);
     logging::flush();

@@ -7,7 +7,6 @@ use crate::setup::build::Language;
 use crate::setup::build::interpreter::Interpreter;
 use crate::setup::{scaffold, share};
 
-/// Start a tool: a source file in the tools folder, or for a compiled language a subfolder
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host new notes --lang python --dir tools

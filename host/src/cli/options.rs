@@ -40,7 +40,7 @@ impl FolderArgs {
     }
 }
 
-/// How components are loaded and run.
+// How components are loaded and run. As a doc comment, this would replace the description of each command.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Limits and grants")]
 pub struct RunArgs {

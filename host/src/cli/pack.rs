@@ -13,7 +13,6 @@ use crate::setup::bundle::{self, About};
 use crate::tool::legal_name;
 use crate::tool::text::printable;
 
-/// Make a Claude Desktop bundle (.mcpb) of this host and a folder's tools
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host pack --dir tools -o tools.mcpb

@@ -9,7 +9,6 @@ use anyhow::Context;
 use crate::setup::share;
 use crate::tool::text::shell_word;
 
-/// Upload a .wasm file to an OCI registry, with the credentials of `docker login`
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host push tools/weather.wasm ghcr.io/acme/weather:1.0

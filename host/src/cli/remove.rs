@@ -6,7 +6,6 @@ use super::options::FolderArgs;
 use crate::setup::share::{Collection, Removed};
 use crate::tool::text::printable;
 
-/// Delete a component that `add` installed, and its entry in the lock file
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host remove --dir tools weather

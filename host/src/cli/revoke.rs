@@ -9,7 +9,6 @@ use crate::config::Config;
 use crate::setup::grants::{self, secrets};
 use crate::setup::survey;
 
-/// Take grants back from a component; all of them, unless flags choose some
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host revoke --dir tools files --write ~/project/out

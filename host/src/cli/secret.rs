@@ -11,7 +11,6 @@ use super::print;
 use crate::config::Folder;
 use crate::setup::grants::{check_variable, secrets};
 
-/// Store, list or remove secrets, which a component sees as environment variables
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host secret set --dir tools weather API_TOKEN

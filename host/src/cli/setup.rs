@@ -7,7 +7,6 @@ use anyhow::Context;
 use crate::config::Home;
 use crate::setup::build::interpreter::{JS, PYTHON};
 
-/// Build the interpreter for .py files, or for .js and .ts files; needed once
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host setup python      needs Python, and downloads a pinned toolchain from PyPI

@@ -7,7 +7,6 @@ use serde_json::json;
 use super::options::FolderArgs;
 use crate::mcp::http;
 
-/// Print the client entry for --http, with its bearer token
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  mcp-wasm-host token --dir tools-wasm")]
 pub struct Args {

@@ -8,7 +8,6 @@ use super::print;
 use crate::config::Home;
 use crate::setup::clients::{self, Client};
 
-/// Remove a tools folder from a client; its grants, secrets and stores stay
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("dir", |dir| dir.required(false)), after_help = "Examples:
   mcp-wasm-host uninstall claude-desktop

@@ -6,7 +6,6 @@ use super::add::install_all;
 use super::options::FolderArgs;
 use crate::setup::share::Collection;
 
-/// Download again from the tag, URL or file that each component was added from
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   mcp-wasm-host update --dir tools
