@@ -157,9 +157,9 @@ impl Client {
         (answered + waiting) as f64 / started.elapsed().as_secs_f64()
     }
 
-    /// The most memory that the process has had resident, in bytes. Linux only.
-    pub fn peak_memory(&self) -> Option<f64> {
+    /// One of Linux's figures for the process's memory, in bytes.
+    pub fn memory(&self, gauge: &str) -> Option<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.0.id())).ok()?;
-        Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
+        Some(status.split_once(gauge)?.1.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
     }
 }

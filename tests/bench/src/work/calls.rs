@@ -95,7 +95,7 @@ pub fn memory(lab: &Lab, report: &mut Report) {
     let field = Field::new(lab.ours("echo.wasm", 1))
         .against(lab.wassette("plain.wasm", 1), 1.0)
         .against(lab.hyper_mcp(1), None);
-    let (mut idle, mut loaded) = (Vec::new(), Vec::new());
+    let (mut idle, mut loaded, mut own) = (Vec::new(), Vec::new(), Vec::new());
     for (server, _) in &field.0 {
         // A first run compiles, and the second is the one that users see.
         let cold = server.start(Wire::Sockets, Era::Handshake);
@@ -103,12 +103,14 @@ pub fn memory(lab: &Lab, report: &mut Report) {
         drop(cold);
         let mut client = server.start(Wire::Sockets, Era::Handshake);
         std::thread::sleep(std::time::Duration::from_secs(1));
-        idle.extend(client.peak_memory());
+        idle.extend(client.memory("VmHWM:"));
         (0..10).for_each(|_| _ = client.pipelined(&server.echo(Era::Handshake, TEXT)));
-        loaded.extend(client.peak_memory());
+        loaded.extend(client.memory("VmHWM:"));
+        own.extend(client.memory("RssAnon:"));
     }
     if cfg!(target_os = "linux") {
         field.report(report, "Memory, idle", Unit::Bytes, &idle);
         field.report(report, "Memory, under pipelined calls", Unit::Bytes, &loaded);
+        field.without_goals().report(report, "The same, without mapped files", Unit::Bytes, &own);
     }
 }

@@ -41,6 +41,10 @@ impl Field {
         self
     }
 
+    fn without_goals(self) -> Self {
+        Self(self.0.into_iter().map(|(server, _)| (server, None)).collect())
+    }
+
     fn report(&self, report: &mut Report, work: &str, unit: Unit, figures: &[f64]) {
         let rivals: Vec<_> =
             self.0.iter().zip(figures).map(|((server, goal), figure)| (server.name, *figure, *goal)).collect();

@@ -17,3 +17,11 @@ fn version(text: String) -> String {
 fn shout(text: String, times: u32) -> String {
     text.to_uppercase().repeat(times as usize)
 }
+
+/// Sort the parts of a text.
+#[tool]
+fn sort(text: String, separator: String) -> String {
+    let mut parts: Vec<_> = text.split(&separator).map(str::trim).collect();
+    parts.sort();
+    parts.join(&separator)
+}
