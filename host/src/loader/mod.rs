@@ -26,13 +26,11 @@ pub use tools::Tool;
 use crate::capability::Services;
 use crate::capability::store::{StoreError, Stores};
 use crate::config::{Config, Folder, Settings, Size};
-use crate::sandbox::{CompileError, EngineError, Fault, LazyProgram, Sandbox};
+use crate::sandbox::{CompileError, Fault, LazyProgram, Sandbox};
 use script::Interpreter;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
-    #[error(transparent)]
-    Engine(#[from] EngineError),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("cannot start a thread: {0}")]
@@ -101,17 +99,13 @@ impl Loader {
     pub fn new(folder: Folder, config: &Config, raw_schemas: bool) -> Result<Self, StartError> {
         let stores = Stores::new(&folder, config.store.as_deref())?;
         Ok(Self {
-            sandbox: Sandbox::new(&folder.home, config)?,
+            sandbox: Sandbox::new(&folder.home, config),
             services: Arc::new(Services { folder, stores, updates: broadcast::Sender::new(256) }),
             raw_schemas,
             programs: Mutex::default(),
             interpreters: Mutex::default(),
             describes: Semaphore::new(Sandbox::CONCURRENT_DESCRIBES),
         })
-    }
-
-    pub fn warm_up(&self) {
-        self.sandbox.warm_up();
     }
 
     pub async fn load_file(&self, path: &Path, settings: &Settings) -> Result<Arc<Component>, LoadError> {

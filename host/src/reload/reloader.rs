@@ -18,6 +18,7 @@ use crate::catalog::{Catalog, Change, Progress};
 use crate::config::{Config, Policy, Settings};
 use crate::loader::{Component, Language, LoadError, Loader, Source, list_sources};
 use crate::sandbox::Runner;
+use crate::schema;
 
 /// Clients give up on a list at about 60 s.
 const FIRST_LIST_WAIT: Duration = Duration::from_secs(45);
@@ -75,19 +76,17 @@ impl Reloader {
         let overdue = Instant::now() + FIRST_LIST_WAIT;
         self.problems = self.look_at_folder(&HashSet::new()).into_iter().collect();
         self.files.values_mut().for_each(|file| file.is_awaited = file.load.is_some());
-        if !self.files.is_empty() {
-            self.loader.warm_up();
-        }
+        schema::warm_up();
         let mut watcher = Watcher::default();
         // Setting up watches competes with the first loads, so it waits a moment. Stamps catch what it misses.
         let mut next_look = Instant::now() + Duration::from_millis(60);
         let mut is_watching = !should_watch;
         loop {
-            self.publish();
             // A catalog costs time in proportion to its tools, so many loads share one.
             if self.jobs.len() > 8 {
-                tokio::time::sleep(Duration::from_millis(2)).await;
+                _ = tokio::time::timeout(Duration::from_millis(10), self.finish_all()).await;
             }
+            self.publish();
             let touched = tokio::select! {
                 Some(joined) = self.jobs.join_next_with_id() => {
                     let ready = std::iter::from_fn(|| self.jobs.try_join_next_with_id()).collect::<Vec<_>>();
@@ -227,6 +226,12 @@ impl Reloader {
             };
             Finished { name, started, loaded: AssertUnwindSafe(job).catch_unwind().await.unwrap_or_else(bug) }
         }))
+    }
+
+    async fn finish_all(&mut self) {
+        while let Some(joined) = self.jobs.join_next_with_id().await {
+            joined.into_iter().for_each(|(id, finished)| self.finish(id, finished));
+        }
     }
 
     fn finish(&mut self, id: task::Id, Finished { name, loaded, started }: Finished) {

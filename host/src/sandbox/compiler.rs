@@ -42,6 +42,8 @@ pub enum CompileError {
     Died(String),
     #[error("cannot start the compiler: {0}")]
     Spawn(#[from] io::Error),
+    #[error("the WebAssembly engine cannot start on this machine: {0}")]
+    Engine(String),
     #[error("it does not fit the sandbox: {0}")]
     Unfit(String),
     #[error("it needs an import that this host lacks ({0}); remove the import, or compose it in")]

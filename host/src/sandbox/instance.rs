@@ -101,9 +101,9 @@ impl Instance {
         let state = State {
             capabilities: Capabilities::new(grants),
             limiter: Limiter::new(sandbox.budget.clone()),
-            slice: sandbox.ticker.slice(),
+            slice: sandbox.machine().ticker.slice(),
         };
-        let mut store = Store::new(&sandbox.engine, state);
+        let mut store = Store::new(&sandbox.machine().engine, state);
         store.limiter(|state| &mut state.limiter);
         // Filling handles takes time, so once a tick is often enough to count them.
         store.epoch_deadline_callback(|mut store| {

@@ -32,9 +32,9 @@ impl LazyProgram {
         }
         // Boxed, so that it does not enlarge the future of every call.
         Box::pin(self.loaded.get_or_try_init(|| async {
-            let wasm = self.wasm.lock().clone();
-            let artifact = sandbox.compiler.artifact(&sandbox.engine, &self.name, &self.digest, wasm).await?;
-            Program::link(sandbox, artifact).inspect(|_| *self.wasm.lock() = Bytes::new())
+            let (machine, wasm) = (sandbox.start()?, self.wasm.lock().clone());
+            let artifact = machine.compiler.artifact(&machine.engine, &self.name, &self.digest, wasm).await?;
+            Program::link(machine, artifact).inspect(|_| *self.wasm.lock() = Bytes::new())
         }))
         .await
     }

@@ -10,6 +10,7 @@ mod imports;
 mod instance;
 mod kept;
 mod lazy;
+mod machine;
 mod memory;
 mod plain;
 mod program;
@@ -19,9 +20,7 @@ mod standby;
 mod wit_json;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
-
-use wasmtime::Engine;
+use std::sync::{Arc, LazyLock};
 
 pub use compiler::{CHILD_ARGUMENT, CompileError, compile_for_parent};
 pub use fault::Fault;
@@ -34,26 +33,20 @@ pub use scheduler::{off_io_thread, on_any_thread};
 
 use crate::config::{Config, Home, disk};
 use cache::Cache;
-use compiler::{Compiler, Kind};
-use instance::State;
+use compiler::Kind;
 use kept::KeptInstances;
+use machine::Machine;
 use memory::Budget;
-use scheduler::Ticker;
 use standby::Spares;
 
 /// JSON text. The bindings take it by reference to this type.
 pub type Json = String;
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot start the WebAssembly engine: {0}")]
-pub struct EngineError(String);
+type Started = wasmtime::Result<Machine>;
 
 pub struct Sandbox {
-    engine: Engine,
-    linker: OnceLock<wasmtime::component::Linker<State>>,
-    compiler: Compiler,
+    machine: LazyLock<Started, Box<dyn FnOnce() -> Started + Send>>,
     budget: Arc<Budget>,
-    ticker: Ticker,
     kept: KeptInstances,
     spares: Spares,
 }
@@ -62,42 +55,44 @@ impl Sandbox {
     /// How many components may load at once. Each has an instance while it describes itself.
     pub const CONCURRENT_DESCRIBES: usize = 8;
 
-    pub fn new(home: &Home, config: &Config) -> Result<Arc<Self>, EngineError> {
+    pub fn new(home: &Home, config: &Config) -> Arc<Self> {
         let server = &config.server;
         // Twice the spares, since each may have a spent instance beside it.
         let others = (Self::CONCURRENT_DESCRIBES + 2 * standby::MAX_SPARES) as u32;
         let instances = server.calls.get().saturating_add(server.kept_instances.get()).saturating_add(others);
-        let (engine, layout) = engine::for_running(instances).map_err(|error| EngineError(format!("{error:#}")))?;
-        Ok(Arc::new(Self {
-            compiler: Compiler::new(&engine, layout, home, server.compile_timeout),
-            ticker: Ticker::start(engine.clone()).map_err(|error| EngineError(error.to_string()))?,
-            engine,
-            linker: OnceLock::new(),
+        let (home, compile_timeout) = (home.clone(), server.compile_timeout);
+        let sandbox = Arc::new(Self {
+            machine: LazyLock::new(Box::new(move || Machine::new(&home, instances, compile_timeout))),
             budget: Arc::new(Budget::new(server.memory)),
             kept: KeptInstances::new(server.kept_instances.get() as usize),
             spares: Spares::default(),
-        }))
+        });
+        // These are the longest steps of a start, so they run beside the rest. With no thread, the first user does them.
+        let shared = sandbox.clone();
+        _ = std::thread::Builder::new().name("engine".into()).spawn(move || _ = shared.start().map(Machine::linker));
+        sandbox
     }
 
     /// Notes the digest of the component file that has this stamp.
     pub fn remember(&self, stamp: u64, digest: &str) {
-        _ = self.compiler.cache.as_ref().map(|cache| disk::write_private(&cache.digest_file(stamp), digest.as_bytes()));
+        _ = self.cache().map(|cache| disk::write_private(&cache.digest_file(stamp), digest.as_bytes()));
     }
 
     /// The cached program of a remembered file, without reading it.
     pub fn recall(&self, stamp: u64) -> Option<Arc<LazyProgram>> {
-        let digest = std::fs::read_to_string(self.compiler.cache.as_ref()?.digest_file(stamp)).ok()?;
-        let artifact = self.compiler.cached(&self.engine, Kind::Component, &digest)?;
-        Some(LazyProgram::ready(Program::link(self, artifact).ok()?, digest))
+        let digest = std::fs::read_to_string(self.cache()?.digest_file(stamp)).ok()?;
+        let machine = self.machine();
+        let artifact = machine.compiler.cached(&machine.engine, Kind::Component, &digest)?;
+        Some(LazyProgram::ready(Program::link(machine, artifact).ok()?, digest))
     }
 
     /// Also marks it as used, so that it is not pruned while it waits for a call.
     pub fn has_compiled(&self, digest: &str) -> bool {
-        self.compiler.cache.as_ref().is_some_and(|cache| Cache::touch(&cache.code_file(digest)).is_ok())
+        self.cache().is_some_and(|cache| Cache::touch(&cache.code_file(digest)).is_ok())
     }
 
     pub fn definitions_file(&self, key: &str) -> Option<PathBuf> {
-        self.compiler.cache.as_ref().map(|cache| cache.definitions_file(key))
+        self.cache().map(|cache| cache.definitions_file(key))
     }
 
     /// By all guests together.
@@ -105,12 +100,16 @@ impl Sandbox {
         self.budget.used()
     }
 
-    /// Does now what the first load would otherwise do last.
-    pub fn warm_up(&self) {
-        self.linker();
+    fn start(&self) -> Result<&Machine, CompileError> {
+        self.machine.as_ref().map_err(|error| CompileError::Engine(format!("{error:#}")))
     }
 
-    fn linker(&self) -> &wasmtime::component::Linker<State> {
-        self.linker.get_or_init(|| imports::for_components(&self.engine).expect("the host's imports are consistent"))
+    fn cache(&self) -> Option<&Cache> {
+        self.start().ok()?.compiler.cache.as_ref()
+    }
+
+    /// For whoever has compiled code, or has found some in the cache.
+    fn machine(&self) -> &Machine {
+        self.machine.as_ref().expect("only an engine that has started has code")
     }
 }

@@ -5,9 +5,10 @@ use wasmtime_wasi::p2::bindings::CommandPre;
 
 use super::bindings::Exports;
 use super::compiler::{Artifact, CompileError};
+use super::imports;
 use super::instance::State;
+use super::machine::Machine;
 use super::plain::{self, Descriptions, Functions};
-use super::{Sandbox, imports};
 use crate::tool::DeclaredTool;
 
 pub struct Program(pub(super) Kind);
@@ -23,13 +24,13 @@ pub(super) enum Kind {
 }
 
 impl Program {
-    pub(super) fn link(sandbox: &Sandbox, artifact: Artifact) -> Result<Self, CompileError> {
+    pub(super) fn link(machine: &Machine, artifact: Artifact) -> Result<Self, CompileError> {
         let import = |error: wasmtime::Error| CompileError::Import(format!("{error:#}"));
         let mismatch = |error: wasmtime::Error| CompileError::NoTools(format!("{error:#}"));
         let component = match artifact {
             Artifact::Component(component) => component,
             Artifact::Module(module) if module.get_export("_start").is_some() => {
-                let pre = imports::for_modules(&sandbox.engine).and_then(|linker| linker.instantiate_pre(&module));
+                let pre = imports::for_modules(&machine.engine).and_then(|linker| linker.instantiate_pre(&module));
                 return Ok(Self(Kind::Module(pre.map_err(import)?)));
             }
             Artifact::Module(_) => {
@@ -37,16 +38,16 @@ impl Program {
                 return Err(CompileError::NoTools(fix.into()));
             }
         };
-        let pre = sandbox.linker().instantiate_pre(&component).map_err(import)?;
+        let pre = machine.linker().instantiate_pre(&component).map_err(import)?;
         let component_type = component.component_type();
-        let exports = |prefix| component_type.exports(&sandbox.engine).any(|(name, _)| name.starts_with(prefix));
+        let exports = |prefix| component_type.exports(&machine.engine).any(|(name, _)| name.starts_with(prefix));
         Ok(Self(if exports("mcp-wasm:tool/tools") {
             let exports = Exports::find(&pre).map_err(mismatch)?;
             Kind::Tools(pre, Box::new(exports))
         } else if exports("wasi:cli/run") {
             Kind::Command(CommandPre::new(pre).map_err(mismatch)?)
         } else {
-            Kind::Plain(pre, Functions::find(&sandbox.engine, &component)?)
+            Kind::Plain(pre, Functions::find(&machine.engine, &component)?)
         }))
     }
 

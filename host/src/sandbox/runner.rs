@@ -208,7 +208,7 @@ impl Runner {
         }
         tokio::select! {
             biased;
-            result = self.sandbox.ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
+            result = self.sandbox.machine().ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
             // A guest can use up the task's budget with tokio, and a sleep would then never end.
             () = async { unconstrained(tokio::time::sleep_until(allowance.deadline)).await } => Err(allowance.timed_out()),
             () = self.revoked.cancelled() => Err(Fault::Revoked),

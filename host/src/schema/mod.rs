@@ -145,6 +145,13 @@ impl Schema {
     }
 }
 
+/// Pages in the validator's code, for a thread that has time before the first call does.
+pub fn warm_up() {
+    let schema =
+        serde_json::json!({ "type": "object", "properties": { "a": { "type": "string" } }, "required": ["a"] });
+    _ = Schema::compile(schema).map(|schema| schema.check_arguments(r#"{"a":""}"#).is_ok());
+}
+
 /// The start of a text that came from a client or a tool, short enough for a message and free of control characters.
 fn excerpt(text: &str, characters: usize) -> String {
     let mut rest = text.chars();

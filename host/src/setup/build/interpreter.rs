@@ -78,12 +78,9 @@ impl Interpreter {
         let wasm = self.build(home, None)?;
         // Now rather than when a client first starts the server, and before it replaces one that works.
         eprintln!("Compiling it for this machine");
-        let compiled = async {
-            let sandbox = Sandbox::new(home, &Config::default()).map_err(|error| error.to_string())?;
-            let program = LazyProgram::new(self.name, hex::encode(Sha256::digest(&wasm)), wasm.clone());
-            program.load(&sandbox).await.map(drop).map_err(|error| error.to_string())
-        };
-        compiled.await.map_err(BuildError::Compile)?;
+        let sandbox = Sandbox::new(home, &Config::default());
+        let program = LazyProgram::new(self.name, hex::encode(Sha256::digest(&wasm)), wasm.clone());
+        program.load(&sandbox).await.map_err(|error| BuildError::Compile(error.to_string()))?;
         disk::write_private(&home.interpreter_file(self.name), &wasm)?;
         Ok(replace_file(&self.stamp_file(home), embedded::digest(&self.sources()).as_bytes())?)
     }
