@@ -8,8 +8,11 @@ CROSS_TARGETS := x86_64-pc-windows-msvc aarch64-apple-darwin
 
 lint: lint-workflows
 
-dist: host
-	scripts/dist "$(HOST)" dist
+DIST_PROFILE ?= dist
+
+dist:
+	cargo build --profile $(DIST_PROFILE) --locked
+	scripts/dist "$(or $(CARGO_TARGET_DIR),target)/$(DIST_PROFILE)/mcp-wasm-host" dist
 
 install-test: host fixtures
 	TOOLCHAINS="$(TOOLCHAINS)" scripts/install-test

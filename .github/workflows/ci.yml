@@ -45,7 +45,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     env:
-      HOST: target/release/mcp-wasm-host${{ startsWith(matrix.os, 'windows') && '.exe' || '' }}
+      HOST: target/dist/mcp-wasm-host${{ startsWith(matrix.os, 'windows') && '.exe' || '' }}
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-wasip2
@@ -61,7 +61,7 @@ jobs:
           go-version: "1.26"
           cache: false
       - run: python -m pip install ziglang==0.17.1
-      - run: cargo build --release --locked
+      - run: cargo build --profile dist --locked
       - name: Make and call a tool in every language
         run: scripts/smoke-test "$HOST"
       - run: scripts/dist "$HOST" dist
@@ -70,7 +70,7 @@ jobs:
           name: ${{ matrix.os }}
           path: dist/*
           if-no-files-found: error
-      - run: cargo test --release --locked --lib
+      - run: cargo test --profile dist --locked --lib
 
   release:
     if: github.ref_type == 'tag'
