@@ -24,9 +24,14 @@ pub fn time(work: impl FnOnce()) -> f64 {
 
 /// The median time of `work` over one slice.
 pub fn typical(mut work: impl FnMut()) -> f64 {
+    over_a_slice(|| time(&mut work))
+}
+
+/// The median of as many samples as fit in one slice.
+pub fn over_a_slice(mut sample: impl FnMut() -> f64) -> f64 {
     let (started, mut samples) = (Instant::now(), Vec::new());
     while samples.is_empty() || started.elapsed() < SLICE {
-        samples.push(time(&mut work));
+        samples.push(sample());
     }
     median(samples)
 }

@@ -9,7 +9,7 @@ mod reloads;
 use crate::client::{Client, Era, Exchange, Wire};
 use crate::report::{Report, Unit};
 use crate::servers::{Lab, Server};
-use crate::stats::{interleaved, time, typical};
+use crate::stats::{interleaved, over_a_slice, time, typical};
 
 pub type Section = fn(&Lab, &mut Report);
 
@@ -68,8 +68,10 @@ impl Field {
             std::thread::sleep(std::time::Duration::from_secs(2));
         }
         let figures = interleaved(&mut self.0, |(server, _)| {
-            let mut running = None;
-            time(|| running = Some(server.start(Wire::Sockets, Era::Handshake)))
+            over_a_slice(|| {
+                let mut running = None;
+                time(|| running = Some(server.start(Wire::Sockets, Era::Handshake)))
+            })
         });
         self.report(report, work, Unit::Seconds, &figures);
     }
