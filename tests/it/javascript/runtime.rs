@@ -63,6 +63,20 @@ fn overdue_timers_run_in_the_order_that_they_fell_due() {
 }
 
 #[test]
+fn thousands_of_timers_fit_the_default_fuel() {
+    let body = "
+        const guarded = async () => {
+          const id = setTimeout(() => {}, 60000);
+          await new Promise((resolve) => setTimeout(resolve, 1));
+          clearTimeout(id);
+        };
+        return (await Promise.all(Array.from({ length: 4000 }, guarded))).length;";
+    let host = serving(&[("timers", body)]).start();
+
+    assert_eq!(call(&host, "timers").structured()["result"], 4000);
+}
+
+#[test]
 fn a_failure_gives_its_type_message_and_line_and_keeps_the_instance() {
     let cases: [(&str, &str, &[&str]); 9] = [
         ("null", "await 0; null.x;", &["TypeError", "null", "tools.js:2"]),

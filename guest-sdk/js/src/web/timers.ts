@@ -25,6 +25,7 @@ const IDLE_TURNS = 4096;
 
 /** Soonest first. */
 const pending: Timer[] = [];
+const byId = new Map<number, Timer>();
 let lastId = 0;
 let alarm = 0;
 let lastUncaught: string | undefined;
@@ -51,9 +52,22 @@ function start(run: () => void, delay: unknown, repeats: boolean): number {
 
 function enqueue(timer: Timer): void {
   timer.due = milliseconds() + timer.delay;
-  const place = pending.findLastIndex((other) => other.due <= timer.due) + 1;
+  const place = placeOf(timer);
   pending.splice(place, 0, timer);
+  byId.set(timer.id, timer);
   if (place === 0) setAlarm();
+}
+
+/** Where a timer is in the queue, or belongs. */
+function placeOf({ due, id }: Timer): number {
+  let [low, high] = [0, pending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const other = pending[middle];
+    if (other.due < due || (other.due === due && other.id < id)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function setAlarm(): void {
@@ -62,10 +76,10 @@ function setAlarm(): void {
 }
 
 function runFirst(): void {
-  const timer = pending.shift();
-  setAlarm();
-  if (timer?.repeats) enqueue(timer);
-  timer?.run();
+  const timer = pending[0];
+  timers.clearTimeout(timer.id);
+  if (timer.repeats) enqueue(timer);
+  timer.run();
 }
 
 export const timers = {
@@ -74,8 +88,11 @@ export const timers = {
   setInterval: (callback: Callback, delay?: number, ...args: unknown[]): number =>
     start(guard(callback, args), delay, true),
   clearTimeout(id: number): void {
-    const place = pending.findIndex((timer) => timer.id === id);
-    if (place >= 0) pending.splice(place, 1);
+    const timer = byId.get(id);
+    if (!timer) return;
+    const place = placeOf(timer);
+    pending.splice(place, 1);
+    byId.delete(id);
     if (place === 0) setAlarm();
   },
   clearInterval: (id: number): void => timers.clearTimeout(id),
