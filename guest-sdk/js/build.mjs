@@ -31,7 +31,6 @@ async function main() {
     await mkdir(dirname(out), { recursive: true });
     await writeFile(partial, component);
     await rename(partial, out);
-    console.error(`Wrote ${out}`);
   } finally {
     await rm(stage, { recursive: true, force: true });
   }

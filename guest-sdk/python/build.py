@@ -154,7 +154,6 @@ def build(toolchain: Toolchain, stage: Path, out: Path, script: Path | None) -> 
     out.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(stage / "built.wasm", draft := out.with_name(f".{out.name}.{os.getpid()}"))
     draft.replace(out)
-    say(f"Wrote {out} ({out.stat().st_size / 1e6:.0f} MB)")
 
 
 def main() -> None:

@@ -181,7 +181,7 @@ fn a_command_is_one_tool_named_after_its_file() {
 fn a_command_that_fails_or_runs_away_is_an_error() {
     let host = command().config("limits.fuel = 200_000_000").start();
     let run = |args: Value| host.call("cli", json!({ "args": args }));
-    run(json!(["exit", "3"])).assert_error_mentions(["exit", "so far", "a complaint"]);
+    run(json!(["exit", "3"])).assert_error_mentions(["exit", "\nstdout:\nso far", "\nstderr:\na complaint"]);
     run(json!(["spin"])).assert_error_mentions(["limits.fuel"]);
     let flood = run(json!(["flood"]));
     assert!(flood.0.to_string().len() <= 1_000_000);

@@ -205,7 +205,9 @@ impl Instance {
             return Ok(Returned::text(stdout, false));
         }
         let stderr = self.store.data().capabilities.peek_stderr();
-        Ok(Returned::text(format!("The command exited with status {status}.\n{stderr}{stdout}"), true))
+        let streams = [("stderr", stderr), ("stdout", stdout)].into_iter().filter(|(_, text)| !text.is_empty());
+        let printed: String = streams.map(|(stream, text)| format!("\n{stream}:\n{}", text.trim_end())).collect();
+        Ok(Returned::text(format!("The command exited with status {status}.{printed}"), true))
     }
 
     async fn run_to_exit(&mut self, program: &Program) -> wasmtime::Result<i32> {
