@@ -14,8 +14,8 @@ fn cached(setup: &Setup, extension: &str) -> Vec<PathBuf> {
 /// A folder whose `a.wasm` has been served once, and is remembered.
 fn remembered() -> Setup {
     let setup = Setup::empty().file("a.wasm", says("greet", "hello")).cold_cache();
-    let _host = setup.start();
-    eventually("the definitions are saved", || !cached(&setup, "definitions").is_empty());
+    setup.run(["list"]).success();
+    assert_eq!(cached(&setup, "definitions").len(), 1);
     setup
 }
 
@@ -50,11 +50,38 @@ fn other_code_a_lower_limit_or_a_damaged_entry_makes_it_describe_itself_again() 
     assert_eq!(setup.start().tool_names(), ["wave"]);
 
     assert_mentions(&remembered().flags(["--memory", "1KiB"]).start().load_error("a"), ["limits.memory"]);
+    assert_mentions(&remembered().config("server.memory = '1KiB'").start().load_error("a"), ["server.memory"]);
 
     let setup = remembered();
     let entry = &cached(&setup, "definitions")[0];
     setup.put(entry, &fs::read(entry).unwrap()[..20]);
     assert_eq!(setup.start().tool_names(), ["greet"]);
+}
+
+#[test]
+fn a_compile_that_a_call_began_outlasts_that_call() {
+    let setup = Setup::empty().file("slow.wasm", slow_to_compile(1000)).cold_cache().flags(["--timeout", "20ms"]);
+    setup.start().await_tool("slow", true);
+    let host = setup.start();
+    host.await_tool("slow", true);
+    fs::remove_dir_all(setup.home().join("cache")).unwrap();
+    host.call("slow", json!({})).assert_error_mentions(["limits.timeout"]);
+    host.await_text("slow", json!({}), "old");
+}
+
+#[test]
+fn a_kept_instance_does_not_describe_itself_on_its_first_calls_fuel() {
+    let setup = probe_with("instance = 'kept'").cold_cache().flags(["--fuel", "60000"]);
+    (0..2).for_each(|_| setup.start().assert_healthy());
+}
+
+#[test]
+fn doctor_trusts_nothing_that_is_remembered() {
+    let setup = remembered();
+    let code = &cached(&setup, "cwasm")[0];
+    setup.put(code, "damaged");
+    setup.run(["doctor"]).success();
+    assert_ne!(fs::read(code).unwrap(), b"damaged");
 }
 
 #[test]
@@ -73,13 +100,7 @@ fn a_component_that_looks_at_anything_while_it_describes_itself_is_asked_at_each
         let description = |grants: &str, colour: &str| {
             setup.set_config(&format!("[components.{name}]\n{grants}"));
             fs::write(setup.files().join("note"), colour).unwrap();
-            let host = setup.clone().env("COLOUR", colour).start();
-            let description = host.tool("echo")["description"].clone();
-            // Saving is not waited for, so let it happen: this component's comes later.
-            let before = cached(&setup, "definitions").len();
-            setup.put(format!("{colour}.wasm"), says(colour, ""));
-            eventually("a later component is saved", || cached(&setup, "definitions").len() > before);
-            description
+            setup.clone().env("COLOUR", colour).start().tool("echo")["description"].clone()
         };
         assert_ne!(description(first, "red"), description(second, "blue"), "{action}");
     }

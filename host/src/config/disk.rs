@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 use crate::tool::text::without_bom;
 
@@ -16,11 +17,15 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// A private file beside `path`, holding `bytes`, ready to be renamed.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+fn private_file_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let parent = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private_dir(parent)?;
-    let mut file = tempfile::NamedTempFile::new_in(parent)?;
+    tempfile::NamedTempFile::new_in(parent)
+}
+
+/// A private file beside `path`, holding `bytes`, ready to be renamed.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let mut file = private_file_beside(path)?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     Ok(file)
@@ -30,6 +35,22 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.persist(path)?;
     Ok(())
+}
+
+/// For what can be made again. It does not wait for the disk, and a checksum shows what a power cut left.
+pub fn write_checked(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = private_file_beside(path)?;
+    file.write_all(bytes)?;
+    file.write_all(&Sha256::digest(bytes))?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Nothing for a file that is missing or damaged.
+pub fn read_checked(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = std::fs::read(path).ok()?;
+    let sum = bytes.split_off(bytes.len().checked_sub(Sha256::output_size())?);
+    (Sha256::digest(&bytes)[..] == sum).then_some(bytes)
 }
 
 /// The file's text, or nothing if there is no file.

@@ -53,7 +53,8 @@ impl Loader {
         let embedded = super::descriptions::embedded(&wasm);
         let may_wait = wasm.len() <= MAX_WAITING_BYTES && source.descriptions.is_none();
         let place = may_wait.then(|| Place::of(&self.sandbox, &source.file, &digest)).flatten();
-        let remembered = place.as_ref().and_then(Place::read).filter(|_| self.sandbox.has_compiled(&digest));
+        let remembered = place.as_ref().filter(|_| !self.is_thorough).and_then(Place::read);
+        let remembered = remembered.filter(|_| self.sandbox.has_compiled(&digest));
         let program = self.shared_program(&source.name, &digest, wasm);
         let needs_descriptions = remembered.is_none() && !program.load(&self.sandbox).await?.describes_itself();
         let descriptions = source.descriptions.as_deref().filter(|_| needs_descriptions).map(read_text).transpose()?;

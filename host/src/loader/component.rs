@@ -67,10 +67,17 @@ fn manifest(description: &Description) -> serde_json::Result<Manifest> {
     description.manifest.as_deref().map_or_else(|| Ok(Manifest::default()), serde_json::from_str)
 }
 
+fn wanted(description: &Description) -> Option<InstanceKind> {
+    manifest(description).ok()?.instance
+}
+
 impl Loader {
     pub async fn describe(&self, code: Arc<Code>, settings: &Settings) -> Result<Arc<Component>, LoadError> {
         let runner = self.runner(&code, settings);
-        let remembered = code.remembered.lock().take().filter(|remembered| remembered.holds_for(&runner, settings));
+        // A kept instance must describe itself anyway, and that is not for its first call to pay.
+        let remembered = code.remembered.lock().take().filter(|remembered| {
+            remembered.holds_for(&runner, settings) && !is_kept(&code, settings, wanted(&remembered.description))
+        });
         let Remembered { description, mut warnings, .. } = match remembered {
             Some(remembered) => remembered,
             None => self.ask(&code, &runner, settings).await?,
@@ -79,7 +86,6 @@ impl Loader {
             warnings.push(format!("its manifest is ignored, since it is not valid: {error}"));
             Manifest::default()
         });
-        runner.set_kept(is_kept(&code, settings, wanted_instance));
         let tools = tools::check(description.tools, self.raw_schemas, &mut warnings);
         let prompts = offers::prompts(description.prompts.as_deref(), &mut warnings);
         let resources = offers::resources(description.resources.as_deref(), &mut warnings);
@@ -108,7 +114,6 @@ impl Loader {
         let program = code.program.load(&self.sandbox).await?;
         let outcome = {
             let _turn = self.describes.acquire().await;
-            let wanted = |description: &Description| manifest(description).ok().and_then(|manifest| manifest.instance);
             runner.describe(settings.limits, |description| is_kept(code, settings, wanted(description))).await
         };
         outcome.printed.log(&code.name);

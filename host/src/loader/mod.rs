@@ -89,6 +89,7 @@ pub struct Loader {
     pub services: Arc<Services>,
     pub sandbox: Arc<Sandbox>,
     raw_schemas: bool,
+    is_thorough: bool,
     /// By digest, so that equal files share one compile and one copy of the code.
     programs: Mutex<HashMap<String, Weak<LazyProgram>>>,
     interpreters: Mutex<HashMap<Language, Interpreter>>,
@@ -102,10 +103,16 @@ impl Loader {
             sandbox: Sandbox::new(&folder.home, config),
             services: Arc::new(Services { folder, stores, updates: broadcast::Sender::new(256) }),
             raw_schemas,
+            is_thorough: false,
             programs: Mutex::default(),
             interpreters: Mutex::default(),
             describes: Semaphore::new(Sandbox::CONCURRENT_DESCRIBES),
         })
+    }
+
+    /// For commands that vouch for components: each really runs, whatever is remembered of it.
+    pub fn thorough(folder: Folder, config: &Config) -> Result<Self, StartError> {
+        Ok(Self { is_thorough: true, ..Self::new(folder, config, false)? })
     }
 
     pub async fn load_file(&self, path: &Path, settings: &Settings) -> Result<Arc<Component>, LoadError> {

@@ -38,18 +38,18 @@ impl Remembered {
 pub struct Place(PathBuf);
 
 impl Place {
-    /// Another version of the host may derive other tools from the same code.
+    /// Another version of the host may derive other tools from the same code, and a smaller server may not start it.
     pub fn of(sandbox: &Sandbox, file: &str, code_digest: &str) -> Option<Self> {
-        sandbox.definitions_file(&digest([env!("CARGO_PKG_VERSION"), file, code_digest].join("/"))).map(Self)
+        let key = format!("{}/{}/{file}/{code_digest}", env!("CARGO_PKG_VERSION"), sandbox.memory_limit().0);
+        sandbox.definitions_file(&digest(key)).map(Self)
     }
 
     pub fn read(&self) -> Option<Remembered> {
-        postcard::from_bytes(&std::fs::read(&self.0).ok()?).ok()
+        postcard::from_bytes(&disk::read_checked(&self.0)?).ok()
     }
 
-    /// No reload waits for the disk, and a failure only costs the next start some time.
+    /// A failure only costs the next start some time.
     pub fn write(&self, remembered: &Remembered) {
-        let (file, bytes) = (self.0.clone(), postcard::to_stdvec(remembered).expect("it is plain text"));
-        tokio::task::spawn_blocking(move || disk::write_private(&file, &bytes));
+        _ = disk::write_checked(&self.0, &postcard::to_extend(remembered, Vec::new()).expect("it is plain text"));
     }
 }

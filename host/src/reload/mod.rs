@@ -72,16 +72,21 @@ impl Catalogs {
 
 /// Loads the folder, and follows its changes.
 pub fn start(folder: Folder, policy: Policy, raw_schemas: bool) -> Result<Catalogs, StartError> {
-    spawn(folder, policy, raw_schemas, true)
+    spawn(Loader::new(folder, &policy.config, raw_schemas)?, policy, true)
 }
 
 /// For a command that ends after the first scan. A watch takes the kernel longer to close than such a command runs.
 pub fn start_unwatched(folder: Folder, policy: Policy, raw_schemas: bool) -> Result<Catalogs, StartError> {
-    spawn(folder, policy, raw_schemas, false)
+    spawn(Loader::new(folder, &policy.config, raw_schemas)?, policy, false)
 }
 
-fn spawn(folder: Folder, policy: Policy, raw_schemas: bool, should_watch: bool) -> Result<Catalogs, StartError> {
-    let loader = Arc::new(Loader::new(folder, &policy.config, raw_schemas)?);
+/// The same, with every component really run.
+pub fn start_thorough(folder: Folder, policy: Policy) -> Result<Catalogs, StartError> {
+    spawn(Loader::thorough(folder, &policy.config)?, policy, false)
+}
+
+fn spawn(loader: Loader, policy: Policy, should_watch: bool) -> Result<Catalogs, StartError> {
+    let loader = Arc::new(loader);
     let (sender, receiver) = watch::channel(Arc::default());
     let catalogs = Catalogs { receiver, services: loader.services.clone(), sandbox: loader.sandbox.clone() };
     // Loading reads, hashes and maps files, so it has threads of its own, away from requests.

@@ -1,6 +1,7 @@
 //! A program that is compiled, or mapped from the cache, only when it is first needed.
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -27,16 +28,25 @@ impl LazyProgram {
     }
 
     pub async fn load(&self, sandbox: &Sandbox) -> Result<&Program, CompileError> {
-        if let Some(program) = self.loaded.get() {
-            return Ok(program);
-        }
-        // Boxed, so that it does not enlarge the future of every call.
-        Box::pin(self.loaded.get_or_try_init(|| async {
+        let load = || async {
             let (machine, wasm) = (sandbox.start()?, self.wasm.lock().clone());
             let artifact = machine.compiler.artifact(&machine.engine, &self.name, &self.digest, wasm).await?;
             Program::link(machine, artifact).inspect(|_| *self.wasm.lock() = Bytes::new())
-        }))
-        .await
+        };
+        self.loaded.get_or_try_init(load).await
+    }
+
+    /// A compile goes on when its call ends, or calls with a short timeout would never get past it.
+    pub(super) async fn load_for_call(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<&Program, CompileError> {
+        if !self.loaded.initialized() {
+            let (program, sandbox) = (self.clone(), sandbox.clone());
+            let mut loading = Box::pin(async move { program.load(&sandbox).await.map(drop) });
+            match futures_util::poll!(&mut loading) {
+                Poll::Ready(loaded) => loaded?,
+                Poll::Pending => tokio::spawn(loading).await.map_err(std::io::Error::from)??,
+            }
+        }
+        Ok(self.loaded.get().expect("it has loaded"))
     }
 
     /// A command is always loaded before it is served.

@@ -13,7 +13,7 @@ use crate::config::Size;
 const SMALL_INSTANCE: usize = 16 << 20;
 
 pub struct Budget {
-    limit: Size,
+    pub limit: Size,
     used: AtomicUsize,
 }
 

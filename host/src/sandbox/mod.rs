@@ -31,7 +31,7 @@ pub use program::Program;
 pub use runner::{Outcome, Runner, Turn};
 pub use scheduler::{off_io_thread, on_any_thread};
 
-use crate::config::{Config, Home, disk};
+use crate::config::{Config, Home, Size, disk};
 use cache::Cache;
 use compiler::Kind;
 use kept::KeptInstances;
@@ -93,6 +93,10 @@ impl Sandbox {
 
     pub fn definitions_file(&self, key: &str) -> Option<PathBuf> {
         self.cache().map(|cache| cache.definitions_file(key))
+    }
+
+    pub fn memory_limit(&self) -> Size {
+        self.budget.limit
     }
 
     /// By all guests together.

@@ -185,7 +185,7 @@ impl Runner {
     }
 
     async fn program(&self) -> Result<&Program, Fault> {
-        self.program.load(&self.sandbox).await.map_err(|error| Fault::Load(error.to_string()))
+        self.program.load_for_call(&self.sandbox).await.map_err(|error| Fault::Load(error.to_string()))
     }
 
     async fn describe_to(&self, instance: &mut Instance) -> wasmtime::Result<Description> {

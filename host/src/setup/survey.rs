@@ -29,13 +29,13 @@ pub fn component_names(folder: &Folder) -> Result<Vec<String>, FileError> {
 
 /// Loads every component, which also warms the cache.
 pub async fn report(folder: &Folder, policy: Policy) -> Result<Report, SurveyError> {
-    Ok(reload::start_unwatched(folder.clone(), policy, false)?.scanned().await.report())
+    Ok(reload::start_thorough(folder.clone(), policy)?.scanned().await.report())
 }
 
 /// Loads only this component. `name` is spelled as its file is.
 pub async fn needs_of(folder: &Folder, policy: &Policy, name: &str) -> Result<Vec<Need>, SurveyError> {
     let Some(source) = sources(folder)?.into_iter().find(|source| source.name == name) else { return Ok(Vec::new()) };
-    let loader = Loader::new(folder.clone(), &policy.config, false)?;
+    let loader = Loader::thorough(folder.clone(), &policy.config)?;
     let loaded = loader.load_file(&source.path, policy.settings(name)).await;
     Ok(loaded.map_err(|error| SurveyError::Load(source.file, error))?.needs.clone())
 }

@@ -141,7 +141,7 @@ impl Collection {
         let scratch = tempfile::tempdir()?;
         let staged = scratch.path().join(file_name);
         std::fs::write(&staged, bytes)?;
-        let loader = Loader::new(self.folder.clone(), &self.policy.config, false)?;
+        let loader = Loader::thorough(self.folder.clone(), &self.policy.config)?;
         let loaded = loader.load_file(&staged, self.policy.settings(name)).await;
         loaded.map_err(|error| ShareError::DoesNotLoad(error.to_string()))
     }
