@@ -43,17 +43,21 @@ pub fn capabilities(lab: &Lab, report: &mut Report) {
     let (files, address) = (lab.folder(), serve_bytes());
     let grants = ["--allow", "aaa", "read", files.to_str().unwrap(), "--allow", "aaa", "net", &address.to_string()];
     let mut client = Client::start(lab.ours("work.wasm", 1).with(&grants).command(), Wire::Sockets, ERA);
+    let mut ungranted = Client::start(lab.ours("work.wasm", 1).command(), Wire::Sockets, ERA);
+    let granted = Field::new(lab.ours("echo.wasm", 1).with(&grants[..4]));
+    let granted = granted.against(Server { name: "ours, without one", ..lab.ours("echo.wasm", 1) }, None);
+    granted.round_trip(report, "Call with a granted folder", Wire::Sockets, ERA, TEXT);
     for bytes in [1000, 10_000] {
         let size = format!("{} KB", bytes / 1000);
         let read = Exchange::new(ERA, "resources/read", json!({ "uri": format!("text://{bytes}") }), "rrrr");
-        report.row(&format!("Resource of {size}"), Unit::Seconds, alone(&mut client, &read), &[]);
+        report.row(&format!("Resource of {size}"), Unit::Seconds, alone(&mut ungranted, &read), &[]);
         let get = Exchange::new(
             ERA,
             "prompts/get",
             json!({ "name": "review", "arguments": { "text": "p".repeat(bytes) } }),
             "Review pp",
         );
-        report.row(&format!("Prompt of {size}"), Unit::Seconds, alone(&mut client, &get), &[]);
+        report.row(&format!("Prompt of {size}"), Unit::Seconds, alone(&mut ungranted, &get), &[]);
 
         let mut compare = |work: &str, tool: &str, mut arguments: Value, native: &mut dyn FnMut(usize)| {
             (arguments["times"], arguments["bytes"]) = (TIMES.into(), bytes.into());
