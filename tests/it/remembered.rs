@@ -72,7 +72,9 @@ fn a_compile_that_a_call_began_outlasts_that_call() {
 #[test]
 fn a_kept_instance_does_not_describe_itself_on_its_first_calls_fuel() {
     let setup = probe_with("instance = 'kept'").cold_cache().flags(["--fuel", "60000"]);
-    (0..2).for_each(|_| setup.start().assert_healthy());
+    setup.start().assert_healthy();
+    assert_eq!(cached(&setup, "definitions").len(), 1, "the probe is one that could be remembered");
+    setup.start().assert_healthy();
 }
 
 #[test]

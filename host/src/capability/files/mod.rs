@@ -86,7 +86,10 @@ struct Target {
 impl Capabilities {
     /// Opening waits until a guest asks, so that one that uses no files pays nothing.
     async fn open_folders(&mut self, are_inline: bool) -> Vec<String> {
-        self.note_look();
+        // Some C libraries ask as they start. With no folder granted, the answer never changes.
+        if !self.grants.files.mounts.is_empty() {
+            self.note_look();
+        }
         let grants = self.grants.clone();
         let open = move || {
             let mut builder = WasiCtxBuilder::new();
