@@ -17,7 +17,7 @@ fuzz: | $(CARGO_FUZZ)
 		mkdir -p target/fuzz/found target/fuzz/corpus/$$target; \
 		"$(CARGO_FUZZ)" run --fuzz-dir tests/fuzz --target-dir target/fuzz --sanitizer none --codegen-units 16 \
 			$$target target/fuzz/corpus/$$target $$(find tests/fuzz/seeds -type d -name $$target) -- \
-			-max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 -max_len=1024 -verbosity=0 -print_final_stats=1 \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 -max_len=1024 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 			-artifact_prefix=target/fuzz/found/$$target-; \
 	done
 
