@@ -21,6 +21,8 @@ lint-workflows: $(ACTIONLINT)
 	"$(ACTIONLINT)"
 
 $(TOOLCHAINS)/actionlint/bin/actionlint:
+	@command -v micromamba >/dev/null || \
+		{ echo "The lints need actionlint. Install it, or micromamba, and run make again." >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$(TOOLCHAINS)/actionlint" --channel conda-forge actionlint=1.7.12
 
 # The oldest Rust, from our own on, for which conda-forge has both libraries.
