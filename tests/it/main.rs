@@ -22,6 +22,7 @@ mod kept;
 mod languages;
 mod life_cycle;
 mod limits;
+mod log;
 mod names;
 mod network;
 mod plain;

@@ -1,4 +1,4 @@
-//! Variables and secrets reach only their component, and never a log. Also the audit line.
+//! Variables and secrets reach only their component, and never a log.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -98,25 +98,4 @@ fn a_load_error_is_redacted() {
     for text in [host.load_error("probe"), host.server.log_line(["rejected"])] {
         assert!(text.contains("rejected") && !text.contains(SECRET), "{text}");
     }
-}
-
-#[test]
-fn each_call_leaves_one_audit_line_without_its_arguments() {
-    let host = probe().flags(["--log-format", "json"]).start();
-    host.call("hog", json!({ "mib": 8, "note": "private argument" })).success();
-    host.call("read", json!({ "path": host.setup.files().join("denied") }));
-    host.call("panic", json!({}));
-
-    let audit = |tool: &str| host.server.log_line([&format!(r#""tool":"{tool}""#), r#""outcome""#]);
-    let fields = |tool: &str| serde_json::from_str::<Value>(&audit(tool)).unwrap();
-    let (hog, read, panic) = (fields("hog"), fields("read"), fields("panic"));
-    assert!(hog["digest"].as_str().unwrap().len() >= 12 && hog["fuel"].as_u64() > Some(0), "{hog}");
-    assert!(hog["duration_us"].is_number() && hog["peak_memory"].as_u64() >= Some(8 << 20), "{hog}");
-    assert!(hog["outcome"] != read["outcome"] && read["outcome"] != panic["outcome"]);
-    assert_mentions(&read["denials"].to_string(), ["files/denied"]);
-
-    let log = host.server.log();
-    assert_eq!(log.matches(r#""outcome""#).count(), 3, "{log}");
-    assert!(!log.contains("private argument"));
-    assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()), "{log}");
 }
