@@ -143,6 +143,44 @@ fn a_missing_folder_disables_only_its_own_grant_until_it_is_back() {
 }
 
 #[test]
+fn a_component_that_opens_its_folders_as_it_starts_sees_them_as_they_are_at_the_call() {
+    let early = wat::parse_str(include_str!("../plain/opens_at_start.wat")).unwrap();
+    let setup = Setup::empty().file("early.wasm", early).config("[components.early]\nread = ['{files}/ro']");
+    let folder = setup.files().join("ro");
+    fs::create_dir(&folder).unwrap();
+    let host = setup.start();
+    let granted_folders = || {
+        let count = host.call("folders", json!({})).structured()["result"].as_u64().unwrap() - 1;
+        // Gives the server its chance to make the next instance ahead.
+        host.tools();
+        count
+    };
+    for _ in 0..20 {
+        assert_eq!(granted_folders(), 1);
+        fs::remove_dir(&folder).unwrap();
+        assert_eq!(granted_folders(), 0);
+        fs::create_dir(&folder).unwrap();
+    }
+}
+
+/// A disk that hangs then holds up no other component. Only Linux says which thread has read what.
+#[cfg(target_os = "linux")]
+#[test]
+fn granted_files_are_read_only_on_the_threads_that_may_block() {
+    for instance in ["fresh", "kept"] {
+        let host = granting(&format!("{BOTH}\ninstance = '{instance}'")).start();
+        let (path, text) = (host.setup.files().join("ro/long"), "x".repeat(10_000));
+        host.setup.put(&path, &text);
+        let (arguments, calls) = (json!({ "path": path }), 25);
+        let burst: Vec<_> = (0..calls).map(|_| host.begin_call("read", arguments.clone())).collect();
+        burst.into_iter().for_each(|id| assert_eq!(host.finish_call(id).text(), text));
+        (0..calls).for_each(|_| assert_eq!(host.call("read", arguments.clone()).text(), text));
+        // The threads read a few bytes of their own.
+        assert_eq!(host.server.bytes_read_by("disk") / text.len() as u64, 2 * calls, "{instance}");
+    }
+}
+
+#[test]
 fn a_grant_that_covers_the_hosts_own_files_is_refused_with_the_reason() {
     for (kind, folder, action, path, reason) in [
         ("read", "{root}", "read", "{root}/config.toml", "configuration"),

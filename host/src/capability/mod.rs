@@ -24,7 +24,7 @@ use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 pub use capture::Printed;
 pub use denial::Denial;
 pub use descriptors::raise_descriptor_limit;
-pub use files::{LIBRARY_MOUNT, guest_path};
+pub use files::{LIBRARY_MOUNT, guest_path, move_to_disk_thread};
 pub use network::http_client;
 pub use notices::ResourceUpdate;
 pub use redact::Redactor;

@@ -132,7 +132,8 @@ impl Dispatcher {
         // A kept instance takes its calls in the order that they came.
         let may_move = context.is_in_burst && !found.component.runner.is_kept();
         if found.component.runner.grants.may_block() {
-            return Box::pin(call::run_watched(self.clone(), found, target, context)).await;
+            let watched = Box::pin(call::run_watched(self.clone(), found, target, context));
+            return if may_move { on_any_thread(watched).await } else { watched.await };
         }
         let work = Box::pin(call::run(self.clone(), found, target, context));
         if may_move { on_any_thread(work).await } else { off_io_thread(work, false).await }

@@ -128,6 +128,10 @@ impl Instance {
         self.store.data().limiter.used()
     }
 
+    pub fn holds_granted_folders(&self) -> bool {
+        self.store.data().capabilities.holds_granted_folders()
+    }
+
     pub fn begin(&mut self, allowance: &Allowance) {
         self.store.set_fuel(allowance.fuel).expect("fuel is on");
         self.store.set_hostcall_fuel(allowance.transfer_limit().0);

@@ -15,7 +15,7 @@ use super::instance::Instance;
 use super::kept::{Occupant, Seat};
 use super::standby::Standby;
 use super::{Allowance, Fault, Invocation, Json, LazyProgram, Program, Sandbox, Usage, off_io_thread};
-use crate::capability::{Denial, Grants, Printed};
+use crate::capability::{Denial, Grants, Printed, move_to_disk_thread};
 use crate::config::{Limits, Span};
 use crate::tool::{Caller, Description, Returned};
 
@@ -45,6 +45,7 @@ pub struct Runner {
     sandbox: Arc<Sandbox>,
     program: Arc<LazyProgram>,
     is_kept: AtomicBool,
+    opens_folders_at_start: AtomicBool,
     seats: Mutex<HashMap<Option<String>, Arc<Seat>>>,
     standby: Arc<Standby>,
     revoked: CancellationToken,
@@ -58,8 +59,20 @@ impl Runner {
         ctx: String,
         script_ctx: Option<String>,
     ) -> Arc<Self> {
-        let (seats, standby, revoked, is_kept) = Default::default();
-        Arc::new(Self { grants: Arc::new(grants), ctx, script_ctx, sandbox, program, is_kept, seats, standby, revoked })
+        let (seats, standby, revoked, is_kept, opens_folders_at_start) = Default::default();
+        let grants = Arc::new(grants);
+        Arc::new(Self {
+            grants,
+            ctx,
+            script_ctx,
+            sandbox,
+            program,
+            is_kept,
+            opens_folders_at_start,
+            seats,
+            standby,
+            revoked,
+        })
     }
 
     /// Stops the calls that are running, and any that are still to come.
@@ -144,6 +157,9 @@ impl Runner {
         let needs_describing = !instance.is_described && (seat.is_some() || self.script_ctx.is_some());
         let result = {
             let work = pin!(async {
+                if instance.holds_granted_folders() {
+                    move_to_disk_thread().await;
+                }
                 if needs_describing {
                     Box::pin(self.describe_to(&mut instance)).await?;
                 }
@@ -177,7 +193,7 @@ impl Runner {
 
     /// A command needs its arguments first, and a granted folder should be opened as it is at the call.
     fn can_start_ahead(&self) -> bool {
-        !self.program.is_command() && !self.grants.may_block()
+        !self.program.is_command() && !self.opens_folders_at_start.load(Ordering::Relaxed)
     }
 
     fn new_instance(&self) -> Instance {
@@ -202,10 +218,6 @@ impl Runner {
         if self.revoked.is_cancelled() {
             return Err(Fault::Revoked);
         }
-        if self.grants.may_block() {
-            // Waiting once is what moves the call to its pool.
-            tokio::task::yield_now().await;
-        }
         tokio::select! {
             biased;
             result = self.sandbox.machine().ticker.drive(guest) => result.map_err(|error| Fault::from_error(error, allowance)),
@@ -225,7 +237,7 @@ impl Runner {
                 let is_wanted =
                     runner.standby.clear() && runner.can_start_ahead() && budget.used() < budget.idle_share() / 2;
                 let spare = if is_wanted {
-                    off_io_thread(Box::pin(runner.clone().make_spare(limits)), false).await
+                    off_io_thread(Box::pin(runner.clone().make_spare(limits)), runner.grants.may_block()).await
                 } else {
                     None
                 };
@@ -239,7 +251,11 @@ impl Runner {
             Allowance::new(Limits { fuel: limits.fuel.min(SPARE_FUEL), timeout: SPARE_TIME, ..limits }, false);
         let mut instance = self.new_instance();
         instance.begin(&allowance);
-        self.limited(&allowance, pin!(instance.start(self.program().await.ok()?))).await.ok()?;
-        Some(instance)
+        let started = self.limited(&allowance, pin!(instance.start(self.program().await.ok()?))).await;
+        if instance.holds_granted_folders() {
+            self.opens_folders_at_start.store(true, Ordering::Relaxed);
+            return None;
+        }
+        started.ok().map(|_| instance)
     }
 }

@@ -38,6 +38,17 @@ impl Server {
         fs::read_dir(format!("/proc/{}/fd", self.pid())).expect("this test needs Linux").count() as u64
     }
 
+    /// What the threads of this name have read so far.
+    pub fn bytes_read_by(&self, thread: &str) -> u64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.pid())).expect("this test needs Linux");
+        let named = threads.map(|entry| entry.unwrap().path());
+        let named = named.filter(|path| fs::read_to_string(path.join("comm")).is_ok_and(|name| name.trim() == thread));
+        let accounts = named.map(|path| fs::read_to_string(path.join("io")).unwrap());
+        accounts
+            .map(|io| io.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse::<u64>().unwrap())
+            .sum()
+    }
+
     /// Processor time so far, in hundredths of a second.
     pub fn ticks(&self) -> u64 {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.pid())).expect("this test needs Linux");

@@ -83,7 +83,17 @@ struct Target {
     is_outside_grants: bool,
 }
 
+/// A call that may block moves to a thread that allows it when it first waits.
+pub async fn move_to_disk_thread() {
+    tokio::task::yield_now().await;
+}
+
 impl Capabilities {
+    /// Whether the guest could block its thread on the disk without first asking for its folders.
+    pub fn holds_granted_folders(&self) -> bool {
+        self.grants.files.are_inline && !self.folders.0.is_empty()
+    }
+
     /// Opening waits until a guest asks, so that one that uses no files pays nothing.
     async fn open_folders(&mut self, are_inline: bool) -> Vec<String> {
         // Some C libraries ask as they start. With no folder granted, the answer never changes.
