@@ -142,10 +142,14 @@ impl Client {
         }
     }
 
-    /// Calls per second, sending one for each reply.
     pub fn pipelined(&mut self, exchange: &Exchange) -> f64 {
+        self.pipelined_for(exchange, SLICE)
+    }
+
+    /// Calls per second, sending one for each reply.
+    pub fn pipelined_for(&mut self, exchange: &Exchange, slice: Duration) -> f64 {
         let (started, mut waiting, mut answered) = (Instant::now(), 0, 0);
-        while started.elapsed() < SLICE {
+        while started.elapsed() < slice {
             self.send(exchange, PIPELINE - waiting);
             waiting = PIPELINE;
             while waiting == PIPELINE || self.output.buffer().contains(&b'\n') {

@@ -44,9 +44,6 @@ pub fn capabilities(lab: &Lab, report: &mut Report) {
     let grants = ["--allow", "aaa", "read", files.to_str().unwrap(), "--allow", "aaa", "net", &address.to_string()];
     let mut client = Client::start(lab.ours("work.wasm", 1).with(&grants).command(), Wire::Sockets, ERA);
     let mut ungranted = Client::start(lab.ours("work.wasm", 1).command(), Wire::Sockets, ERA);
-    let granted = Field::new(lab.ours("echo.wasm", 1).with(&grants[..4]));
-    let granted = granted.against(Server { name: "ours, without one", ..lab.ours("echo.wasm", 1) }, None);
-    granted.round_trip(report, "Call with a granted folder", Wire::Sockets, ERA, TEXT);
     for bytes in [1000, 10_000] {
         let size = format!("{} KB", bytes / 1000);
         let read = Exchange::new(ERA, "resources/read", json!({ "uri": format!("text://{bytes}") }), "rrrr");
@@ -88,6 +85,8 @@ pub fn capabilities(lab: &Lab, report: &mut Report) {
         compare("HTTP GET", "http_gets", json!({ "url": url }), &mut |_| {
             assert!(fetch(&mut stream, &request).len() > bytes)
         });
+        let once = Exchange::call(ERA, "file_reads", json!({ "times": 1, "bytes": bytes, "path": path }), "Done");
+        report.row(&format!("Call that reads one file of {size}"), Unit::Seconds, alone(&mut client, &once), &[]);
     }
 }
 

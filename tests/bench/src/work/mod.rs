@@ -4,6 +4,7 @@ mod calls;
 mod features;
 mod languages;
 mod over_http;
+mod overhead;
 mod reloads;
 
 use crate::client::{Client, Era, Exchange, Wire};
@@ -13,9 +14,10 @@ use crate::stats::{interleaved, over_a_slice, time, typical};
 
 pub type Section = fn(&Lab, &mut Report);
 
-pub const SECTIONS: [(&str, Section); 12] = [
+pub const SECTIONS: [(&str, Section); 13] = [
     ("calls", calls::small),
     ("pipelined", calls::pipelined),
+    ("overhead", overhead::run),
     ("large", calls::large),
     ("launch", calls::launch),
     ("memory", calls::memory),
