@@ -57,25 +57,8 @@ impl Line {
         }
     }
 
-    /// JSON itself lets through some characters that a terminal obeys.
-    fn push_json(&mut self, value: impl Into<Value>) {
-        self.text.push_str(&printable(&value.into().to_string()));
-    }
-}
-
-impl Visit for Line {
-    fn record_str(&mut self, field: &Field, value: &str) {
-        self.begin(field);
-        match self.format {
-            _ if is_plain(value) => self.push(["\"", value, "\""]),
-            Format::Text => _ = write!(self.text, "{value:?}"),
-            Format::Json => self.push_json(value),
-        }
-    }
-
     /// The message, and values given with `%` or `?`. Text has them without quotes.
-    fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
-        self.begin(field);
+    fn push_formatted(&mut self, value: &dyn Debug) {
         let start = self.text.len();
         _ = write!(self.text, "{value:?}");
         match (self.format, is_plain(&self.text[start..])) {
@@ -93,6 +76,27 @@ impl Visit for Line {
                 self.push_json(value);
             }
         }
+    }
+
+    /// JSON itself lets through some characters that a terminal obeys.
+    fn push_json(&mut self, value: impl Into<Value>) {
+        self.text.push_str(&printable(&value.into().to_string()));
+    }
+}
+
+impl Visit for Line {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.begin(field);
+        match self.format {
+            _ if is_plain(value) => self.push(["\"", value, "\""]),
+            Format::Text => _ = write!(self.text, "{value:?}"),
+            Format::Json => self.push_json(value),
+        }
+    }
+
+    fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
+        self.begin(field);
+        self.push_formatted(value);
     }
 
     fn record_u64(&mut self, field: &Field, value: u64) {
@@ -113,5 +117,23 @@ impl Visit for Line {
     fn record_bool(&mut self, field: &Field, value: bool) {
         self.begin(field);
         self.push_json(value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_cannot_break_its_line_or_drive_a_terminal() {
+        let message = "two\nlines\r \"quoted\" \u{1b}[2J \u{9b}2J \u{202e}é";
+        let [text, json] = [Format::Text, Format::Json].map(|format| {
+            let mut line = Line { text: String::new(), format };
+            line.push_formatted(&format_args!("{message}"));
+            assert!(!line.text.contains(|c: char| c.is_control() || c == '\u{202e}'), "{:?}", line.text);
+            line.text
+        });
+        assert!(text.starts_with(r"two\nlines") && text.ends_with('é'), "{text}");
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), message);
     }
 }
