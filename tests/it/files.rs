@@ -166,14 +166,17 @@ fn a_component_that_opens_its_folders_as_it_starts_sees_them_as_they_are_at_the_
 /// A disk that hangs then holds up no other component. Only Linux says which thread has read what.
 #[cfg(target_os = "linux")]
 #[test]
-fn granted_files_are_read_only_on_the_threads_that_may_block() {
+fn only_the_threads_that_may_block_read_granted_files() {
     for instance in ["fresh", "kept"] {
         let host = granting(&format!("{BOTH}\ninstance = '{instance}'")).start();
         let (path, text) = (host.setup.files().join("ro/long"), "x".repeat(10_000));
         host.setup.put(&path, &text);
         let (arguments, calls) = (json!({ "path": path }), 25);
-        let burst: Vec<_> = (0..calls).map(|_| host.begin_call("read", arguments.clone())).collect();
-        burst.into_iter().for_each(|id| assert_eq!(host.finish_call(id).text(), text));
+        // In one write, so that the server finds them waiting together.
+        let (burst, call) = (1000..1000 + calls, json!({ "name": "read", "arguments": arguments }));
+        let request = |id| format!("{}\n", host.peer.request(id, "tools/call", call.clone()));
+        host.send_bytes(burst.clone().map(request).collect::<String>());
+        burst.for_each(|id| assert_eq!(host.finish_call(id).text(), text));
         (0..calls).for_each(|_| assert_eq!(host.call("read", arguments.clone()).text(), text));
         // The threads read a few bytes of their own.
         assert_eq!(host.server.bytes_read_by("disk") / text.len() as u64, 2 * calls, "{instance}");

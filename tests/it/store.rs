@@ -151,3 +151,15 @@ fn a_full_disk_or_a_damaged_file_fails_only_the_store() {
     host.call("get", key("k")).assert_error_mentions(["store"]);
     host.assert_healthy();
 }
+
+#[test]
+fn a_start_function_changes_the_store_only_as_part_of_a_call() {
+    let counter = wat::parse_str(include_str!("../plain/counts_at_start.wat")).unwrap();
+    let setup = Setup::empty().file("counter.wasm", counter);
+    let hosts = [setup.start(), setup.start()];
+    for (expected, host) in (1..=20).zip(hosts.iter().cycle()) {
+        assert_eq!(host.call("count", json!({})).structured()["result"], expected);
+        // Gives the server its chance to make the next instance ahead.
+        host.tools();
+    }
+}

@@ -28,7 +28,6 @@ pub use files::{LIBRARY_MOUNT, guest_path, move_to_disk_thread};
 pub use network::http_client;
 pub use notices::ResourceUpdate;
 pub use redact::Redactor;
-pub use witness::Witness;
 
 use crate::config::{Folder, FolderGrant, Settings};
 use crate::tool::{Caller, NoticeSink};
@@ -39,6 +38,7 @@ use files::{Files, OpenFolders};
 use network::{Network, Outgoing};
 use notices::Notices;
 use store::{Bucket, StoreError, Stores};
+use witness::Witness;
 
 pub const MAX_HANDLES: usize = 4096;
 /// As many as an ordinary guest has. Beyond them, each handle counts as the most headers that it could hold.
@@ -86,6 +86,10 @@ impl Grants {
     pub fn may_block(&self) -> bool {
         self.files.are_inline
     }
+
+    pub fn has_variables(&self) -> bool {
+        !self.env.is_empty()
+    }
 }
 
 /// One instance's view of the world.
@@ -101,13 +105,13 @@ pub struct Capabilities {
     notices: Notices,
     caller: Option<Arc<Caller>>,
     store_quota: usize,
-    witness: Option<Witness>,
+    witness: Witness,
 }
 
 impl Capabilities {
     pub fn new(grants: Arc<Grants>) -> Self {
-        let (capture, denials) = (Capture::default(), Denials::default());
-        let mut wasi = builder(&grants, &capture).build_p1();
+        let (capture, denials, witness) = (Capture::default(), Denials::default(), Witness::default());
+        let mut wasi = builder(&grants, &capture, &witness).build_p1();
         wasi.ctx().table.set_max_capacity(MAX_HANDLES);
         let mut http = WasiHttpCtx::new();
         http.set_field_size_limit(MAX_HEADER_BYTES);
@@ -122,7 +126,7 @@ impl Capabilities {
             notices: Notices::default(),
             caller: None,
             store_quota: 0,
-            witness: None,
+            witness,
         }
     }
 
@@ -138,6 +142,11 @@ impl Capabilities {
         (self.capture.take(&self.grants.redactor), self.denials.take(&self.grants.redactor))
     }
 
+    /// Whether the guest has read the date, or asked for its folders, the network or its store.
+    pub fn has_looked(&self) -> bool {
+        self.witness.saw_a_look()
+    }
+
     /// An estimate of the host's memory that the guest's handles hold.
     pub fn held_bytes(&mut self) -> usize {
         self.wasi.ctx().table.iter_mut().count().saturating_sub(FREE_HANDLES) * MAX_HEADER_BYTES
@@ -146,7 +155,7 @@ impl Capabilities {
     /// Gives a WASI command its arguments and input, and keeps the first `stdout_limit` bytes that it prints.
     pub fn prepare_command(&mut self, args: &[String], stdin: String, stdout_limit: usize) {
         self.capture.keep_stdout(stdout_limit);
-        let mut builder = builder(&self.grants, &self.capture);
+        let mut builder = builder(&self.grants, &self.capture, &self.witness);
         *self.wasi.ctx().ctx =
             builder.arg(&*self.grants.component).args(args).stdin(MemoryInputPipe::new(stdin)).build();
     }
@@ -161,16 +170,17 @@ impl Capabilities {
 
     /// Resolved for each operation, so that a handle can never outlast its caller's turn.
     pub fn bucket(&self, name: &str) -> Result<Bucket, StoreError> {
-        self.note_look();
+        self.witness.note_look();
         let caller = self.caller.as_ref().map(|caller| caller.id.as_str());
         self.grants.services.stores.bucket(&self.grants.component, caller, name, self.store_quota)
     }
 }
 
 /// Sockets and name lookup are off in a new builder, and stdin is empty.
-fn builder(grants: &Grants, capture: &Capture) -> WasiCtxBuilder {
+fn builder(grants: &Grants, capture: &Capture, witness: &Witness) -> WasiCtxBuilder {
     let mut builder = WasiCtxBuilder::new();
     builder.envs(&grants.env).stdout(capture.stdout()).stderr(capture.stderr()).max_random_size(MAX_RANDOM_BYTES);
+    builder.wall_clock(witness.clone());
     builder
 }
 
@@ -187,7 +197,7 @@ impl WasiView for Capabilities {
 
 impl WasiHttpView for Capabilities {
     fn http(&mut self) -> WasiHttpCtxView<'_> {
-        self.note_look();
+        self.witness.note_look();
         WasiHttpCtxView { hooks: &mut self.outgoing, table: self.wasi.ctx().table, ctx: &mut self.http }
     }
 }

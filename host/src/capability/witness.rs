@@ -4,12 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use wasmtime_wasi::HostWallClock;
 use wasmtime_wasi::clocks::WallClock;
-use wasmtime_wasi::{HostWallClock, WasiView};
 
-use super::{Capabilities, builder};
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Witness(Arc<AtomicBool>);
 
 impl Witness {
@@ -17,7 +15,7 @@ impl Witness {
         self.0.load(Relaxed)
     }
 
-    fn note_look(&self) {
+    pub fn note_look(&self) {
         self.0.store(true, Relaxed);
     }
 }
@@ -30,19 +28,5 @@ impl HostWallClock for Witness {
     fn now(&self) -> Duration {
         self.note_look();
         WallClock.now()
-    }
-}
-
-impl Capabilities {
-    /// For an instance that has not started.
-    pub fn watch(&mut self) -> Witness {
-        // A guest is handed all its variables at once, so having any counts as looking.
-        let witness = Witness(Arc::new(AtomicBool::new(!self.grants.env.is_empty())));
-        *self.wasi.ctx().ctx = builder(&self.grants, &self.capture).wall_clock(witness.clone()).build();
-        self.witness.insert(witness).clone()
-    }
-
-    pub(super) fn note_look(&self) {
-        self.witness.iter().for_each(Witness::note_look);
     }
 }

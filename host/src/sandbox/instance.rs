@@ -12,7 +12,7 @@ use super::plain::CommandLine;
 use super::program::Kind;
 use super::scheduler::Slice;
 use super::{Fault, Json, Outcome, Program, Sandbox};
-use crate::capability::{Capabilities, Grants, HasCapabilities, MAX_HANDLES, Witness};
+use crate::capability::{Capabilities, Grants, HasCapabilities, MAX_HANDLES};
 use crate::config::{Limits, Size, Span};
 use crate::tool::{Caller, Description, NoticeSink, Returned};
 
@@ -69,6 +69,15 @@ pub struct State {
     capabilities: Capabilities,
     limiter: Limiter,
     slice: Slice,
+    is_ahead_of_call: bool,
+}
+
+impl State {
+    fn admit_host_call(&mut self) -> wasmtime::Result<()> {
+        // The first look only gives the guest a handle. Stopping it there leaves nothing changed outside a call.
+        wasmtime::ensure!(!(self.is_ahead_of_call && self.capabilities.has_looked()), "it must start with its call");
+        Ok(self.slice.note_host_call()?)
+    }
 }
 
 impl HasCapabilities for State {
@@ -102,26 +111,27 @@ impl Instance {
             capabilities: Capabilities::new(grants),
             limiter: Limiter::new(sandbox.budget.clone()),
             slice: sandbox.machine().ticker.slice(),
+            is_ahead_of_call: false,
         };
         let mut store = Store::new(&sandbox.machine().engine, state);
         store.limiter(|state| &mut state.limiter);
         // Filling handles takes time, so once a tick is often enough to count them.
         store.epoch_deadline_callback(|mut store| {
-            let State { capabilities, limiter, slice } = store.data_mut();
+            let State { capabilities, limiter, slice, .. } = store.data_mut();
             slice.end();
             limiter.hold(capabilities.held_bytes())?;
             Ok(UpdateDeadline::Yield(1))
         });
         store.call_hook(|mut store, hook| match hook {
-            CallHook::CallingHost => Ok(store.data_mut().slice.note_host_call()?),
+            CallHook::CallingHost => store.data_mut().admit_host_call(),
             _ => Ok(()),
         });
         store.set_max_component_handles(MAX_HANDLES * 4);
         Self { store, component: None, is_described: false }
     }
 
-    pub fn watch(&mut self) -> Witness {
-        self.store.data_mut().capabilities.watch()
+    pub fn has_looked(&self) -> bool {
+        self.store.data().capabilities.has_looked()
     }
 
     pub fn memory(&self) -> usize {
@@ -137,7 +147,8 @@ impl Instance {
         self.store.set_hostcall_fuel(allowance.transfer_limit().0);
         // The next tick may be due at once, so the first slice runs to the one after.
         self.store.set_epoch_deadline(2);
-        let State { capabilities, limiter, slice } = self.store.data_mut();
+        let State { capabilities, limiter, slice, is_ahead_of_call } = self.store.data_mut();
+        *is_ahead_of_call = false;
         slice.restart();
         limiter.limit = allowance.limits.memory;
         capabilities.begin_call(allowance.caller.clone(), allowance.notices.clone(), allowance.limits.store.0);
@@ -150,7 +161,7 @@ impl Instance {
     }
 
     /// Instantiates, unless that is done. An instance made ahead of its call still answers to that call's limit.
-    pub async fn start(&mut self, program: &Program) -> wasmtime::Result<wasmtime::component::Instance> {
+    async fn start(&mut self, program: &Program) -> wasmtime::Result<wasmtime::component::Instance> {
         let (needed, limit) = (Size(self.memory()), self.store.data().limiter.limit);
         match (self.component, &program.0) {
             (Some(_), _) if needed > limit => Err(Fault::Memory { needed, limit }.into()),
@@ -160,6 +171,12 @@ impl Instance {
             }
             (None, Kind::Command(_) | Kind::Module(_)) => unreachable!("a command starts with its arguments"),
         }
+    }
+
+    /// Instantiates before there is a call. Of no use if the guest then [`Self::has_looked`].
+    pub async fn start_ahead(&mut self, program: &Program) -> wasmtime::Result<()> {
+        self.store.data_mut().is_ahead_of_call = true;
+        self.start(program).await.map(drop)
     }
 
     pub async fn describe(&mut self, program: &Program, first_ctx: &Json, ctx: &Json) -> wasmtime::Result<Description> {

@@ -45,7 +45,7 @@ pub struct Runner {
     sandbox: Arc<Sandbox>,
     program: Arc<LazyProgram>,
     is_kept: AtomicBool,
-    opens_folders_at_start: AtomicBool,
+    looks_at_start: AtomicBool,
     seats: Mutex<HashMap<Option<String>, Arc<Seat>>>,
     standby: Arc<Standby>,
     revoked: CancellationToken,
@@ -59,20 +59,9 @@ impl Runner {
         ctx: String,
         script_ctx: Option<String>,
     ) -> Arc<Self> {
-        let (seats, standby, revoked, is_kept, opens_folders_at_start) = Default::default();
+        let (seats, standby, revoked, is_kept, looks_at_start) = Default::default();
         let grants = Arc::new(grants);
-        Arc::new(Self {
-            grants,
-            ctx,
-            script_ctx,
-            sandbox,
-            program,
-            is_kept,
-            opens_folders_at_start,
-            seats,
-            standby,
-            revoked,
-        })
+        Arc::new(Self { grants, ctx, script_ctx, sandbox, program, is_kept, looks_at_start, seats, standby, revoked })
     }
 
     /// Stops the calls that are running, and any that are still to come.
@@ -99,10 +88,11 @@ impl Runner {
         let (allowance, runner) = (Allowance::new(limits, false), self.clone());
         let work = Box::pin(async move {
             let mut instance = runner.new_instance();
-            let witness = instance.watch();
             instance.begin(&allowance);
             let result = runner.limited(&allowance, pin!(runner.describe_to(&mut instance))).await;
-            let result = result.map(|description| Description { is_repeatable: !witness.saw_a_look(), ..description });
+            // A guest is handed all its variables at once, so having any counts as looking.
+            let is_repeatable = !instance.has_looked() && !runner.grants.has_variables();
+            let result = result.map(|description| Description { is_repeatable, ..description });
             let outcome = instance.end(result, &allowance);
             (instance, outcome)
         });
@@ -191,9 +181,9 @@ impl Runner {
         outcome
     }
 
-    /// A command needs its arguments first, and a granted folder should be opened as it is at the call.
+    /// A command needs its arguments first, and a start function must see the world as it is at the call.
     fn can_start_ahead(&self) -> bool {
-        !self.program.is_command() && !self.opens_folders_at_start.load(Ordering::Relaxed)
+        !self.program.is_command() && !self.looks_at_start.load(Ordering::Relaxed)
     }
 
     fn new_instance(&self) -> Instance {
@@ -251,11 +241,11 @@ impl Runner {
             Allowance::new(Limits { fuel: limits.fuel.min(SPARE_FUEL), timeout: SPARE_TIME, ..limits }, false);
         let mut instance = self.new_instance();
         instance.begin(&allowance);
-        let started = self.limited(&allowance, pin!(instance.start(self.program().await.ok()?))).await;
-        if instance.holds_granted_folders() {
-            self.opens_folders_at_start.store(true, Ordering::Relaxed);
+        let started = self.limited(&allowance, pin!(instance.start_ahead(self.program().await.ok()?))).await;
+        if instance.has_looked() {
+            self.looks_at_start.store(true, Ordering::Relaxed);
             return None;
         }
-        started.ok().map(|_| instance)
+        started.ok().map(|()| instance)
     }
 }

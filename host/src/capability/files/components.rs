@@ -9,7 +9,7 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{
     DescriptorFlags, DescriptorStat, DescriptorType, ErrorCode, HostDescriptor, MetadataHashValue, OpenFlags, PathFlags,
 };
 
-use super::{NO_SPECIAL_FILES, NO_SYMLINKS, Target, move_to_disk_thread};
+use super::{NO_SPECIAL_FILES, NO_SYMLINKS, Target};
 use crate::capability::{Capabilities, HasCapabilities};
 use crate::config::Access;
 
@@ -23,11 +23,7 @@ pub fn guard_components<T: HasCapabilities>(linker: &mut Linker<T>) -> wasmtime:
             let guest = store.data_mut().capabilities();
             // Asking again gives the same descriptors, so it cannot be used to hoard them.
             if guest.folders.0.is_empty() {
-                let are_inline = guest.grants.files.are_inline;
-                if are_inline {
-                    move_to_disk_thread().await;
-                }
-                guest.open_folders(are_inline).await;
+                guest.open_folders(guest.grants.files.are_inline).await;
             }
             let folders = guest.filesystem().get_directories()?;
             guest.folders.0.extend(folders.iter().map(|(handle, path)| (handle.rep(), path.clone())));

@@ -83,7 +83,7 @@ struct Target {
     is_outside_grants: bool,
 }
 
-/// A call that may block moves to a thread that allows it when it first waits.
+/// For work under `off_io_thread` with `may_block`, which moves to the disk pool when it first waits.
 pub async fn move_to_disk_thread() {
     tokio::task::yield_now().await;
 }
@@ -98,7 +98,10 @@ impl Capabilities {
     async fn open_folders(&mut self, are_inline: bool) -> Vec<String> {
         // Some C libraries ask as they start. With no folder granted, the answer never changes.
         if !self.grants.files.mounts.is_empty() {
-            self.note_look();
+            self.witness.note_look();
+        }
+        if self.grants.may_block() {
+            move_to_disk_thread().await;
         }
         let grants = self.grants.clone();
         let open = move || {
