@@ -41,8 +41,12 @@ fn write_forever() {
     let mut lines = Vec::new();
     loop {
         let mut pending = PENDING.lock();
-        WRITTEN_TO.wait_while(&mut pending, |pending| pending.bytes.is_empty());
         FLUSH_WANTED.wait_for(&mut pending, GATHER);
+        // In this order, no call of a busy server has to wake this thread.
+        if pending.bytes.is_empty() {
+            WRITTEN_TO.wait(&mut pending);
+            continue;
+        }
         lines.clear();
         std::mem::swap(&mut lines, &mut pending.bytes);
         let dropped = std::mem::take(&mut pending.dropped);
