@@ -12,7 +12,7 @@ use crate::stats::{interleaved, median, time};
 
 const ERA: Era = Era::Handshake;
 const GOAL: f64 = 0.95;
-const LAUNCHES: usize = 40;
+const LAUNCHES: usize = 100;
 const CALLS_IN_A_TURN: usize = 500;
 const PIPELINED_TURN: Duration = Duration::from_millis(50);
 
